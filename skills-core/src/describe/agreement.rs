@@ -1,0 +1,95 @@
+//! Whether each parameter's `Deserialize` takes what its schema and its examples promise.
+
+use schemars::generate::SchemaSettings;
+use serde_json::Value;
+
+use super::places::{self, Place};
+use super::{Problem, nulls, parameters};
+use crate::expansion::{Descriptor, Param, Shown, ValueType};
+use crate::keywords::{Object, allowed_values, list, required, types};
+use crate::tape::{self, DecodeError, Mismatch, Node};
+
+/// Tries the types on values made from their schemas. A call never pays for this.
+pub fn audit(descriptor: &Descriptor) -> Vec<Problem> {
+    let root = parameters::type_schemas(descriptor, SchemaSettings::draft2020_12());
+    let mut problems = Vec::new();
+    for ((index, param, ty), schema) in descriptor.sent_params().zip(list(&root, "allOf")) {
+        let places = places::all(&root, schema, String::new());
+        if let Some(disagreement) = places.iter().find_map(|place| disagreement(&root, place, param, ty)) {
+            let message =
+                format!("the schema of `{}` disagrees with its `Deserialize`: {disagreement}", param.name);
+            let help =
+                "derive both, or make the hand-written one match; for `serde(with)`, add `schemars(with)`";
+            problems.push(Problem::new("schema-mismatch", message, help));
+            continue;
+        }
+        let given = descriptor.examples.iter().flat_map(|example| example.arguments);
+        let given = given.filter(|(at, _)| *at == index).map(|(_, shown)| shown);
+        problems.extend(
+            given.chain(param.examples).chain(&param.default).find_map(|&shown| read_back(shown, param, ty)),
+        );
+    }
+    problems
+}
+
+fn decode(value: &Value, ty: &ValueType) -> Result<(), DecodeError> {
+    (ty.decode)(Node::new(&tape::from_value(value)))
+}
+
+fn read_back(shown: Shown, param: &Param, ty: &ValueType) -> Option<Problem> {
+    let value = shown().ok()?;
+    let error = decode(&value, ty).err()?;
+    let message = format!("`{}` is shown the value {value}, which it cannot read back: {error}", param.name);
+    Some(Problem::new("example", message, "make the type serialise in the form that it deserialises from"))
+}
+
+fn disagreement(root: &Value, place: &Place<'_>, param: &Param, ty: &ValueType) -> Option<String> {
+    if let Some(property) = place.property
+        && place.schema.get("const").is_none()
+        && nulls::field_type(place, ty).is_some_and(|name| name.ends_with("::IgnoredAny"))
+        // A struct's tag, and that of an enum's variant, is read before the fields are.
+        && allowed_values(place.schema).is_none()
+    {
+        return Some(format!("the key `{}` is advertised, but nothing reads it", property.name));
+    }
+    let samples = allowed_values(place.schema)
+        .map_or_else(|| Vec::from_iter(sample(root, place.schema, 8)), <[_]>::to_vec);
+    samples.iter().find_map(|sample| {
+        let document = place.document(&tape::from_value(sample));
+        let error = (ty.decode)(Node::new(&document)).err()?;
+        // The sample is true to the schema in form, though not to its patterns and formats.
+        let is_evidence = match error.mismatch() {
+            Mismatch::Form(_) => true,
+            Mismatch::MissingField(key) => !place.omitted.contains(key),
+            Mismatch::Value(_) | Mismatch::Probed(_) => false,
+        };
+        let error = error.under_key(param.name);
+        is_evidence.then(|| format!("at `{}`, {error}", error.path()))
+    })
+}
+
+/// The least that the schema asks for, or `None` where that is not plain.
+fn sample(root: &Value, schema: &Value, depth: u8) -> Option<Value> {
+    let inner = |schema| sample(root, schema, depth.checked_sub(1)?);
+    if let Some(values) = allowed_values(schema) {
+        return values.first().cloned();
+    }
+    let branches = ["allOf", "anyOf", "oneOf"].into_iter().any(|keyword| schema.get(keyword).is_some());
+    match (places::target(root, schema), types(schema).next()) {
+        (Some((definition, _)), None) => inner(definition),
+        (None, None) => list(schema, "anyOf").iter().chain(list(schema, "oneOf")).find_map(inner),
+        (None, Some(_)) if branches => None,
+        (None, Some("null")) => Some(Value::Null),
+        (None, Some("boolean")) => Some(true.into()),
+        (None, Some("integer")) => Some(1.into()),
+        (None, Some("number")) => Some(1.5.into()),
+        (None, Some("string")) => Some("a".into()),
+        (None, Some("array")) => list(schema, "prefixItems").iter().map(inner).collect(),
+        (None, Some("object")) => {
+            let fields = required(schema)
+                .map(|key| Some((key.to_owned(), inner(schema.get("properties")?.get(key)?)?)));
+            fields.collect::<Option<Object>>().map(Value::Object)
+        }
+        _ => None,
+    }
+}

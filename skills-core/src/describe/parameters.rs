@@ -1,0 +1,194 @@
+//! The schema of a skill's arguments: each parameter's type, with what `#[param]` adds.
+
+use std::cell::LazyCell;
+
+use schemars::generate::SchemaSettings;
+use serde_json::{Value, json};
+
+use super::{Problem, docs, nulls, numbers, places, shadowing, show, with_definitions};
+use crate::Schema;
+use crate::expansion::{Constraint, Descriptor, Param};
+use crate::keywords::{self, Object, list, named, required, types};
+use crate::tape;
+
+/// The sent parameters' types as schemars gives them, in a list under `allOf`.
+pub fn type_schemas(descriptor: &Descriptor, settings: SchemaSettings) -> Value {
+    let mut generator = settings.into_generator();
+    let schemas: Vec<_> =
+        descriptor.sent_params().map(|(_, _, ty)| (ty.schema)(&mut generator).to_value()).collect();
+    with_definitions(Value::from_iter([("allOf", schemas)]), &mut generator)
+}
+
+pub fn schema(descriptor: &Descriptor, problems: &mut Vec<Problem>) -> (Schema, Vec<Vec<String>>) {
+    let mut types = type_schemas(descriptor, SchemaSettings::draft2020_12());
+    settle_nulls(descriptor, &mut types);
+    numbers::formats_to_bounds(&mut types);
+    shadowing::check(&types, &types, problems);
+
+    let (mut properties, mut order, mut needed) = (Object::new(), Vec::new(), Vec::new());
+    let mut flattened = vec![Vec::new(); descriptor.params.len()];
+    for ((index, param, _), ty) in descriptor.sent_params().zip(list(&types, "allOf")) {
+        let fields = if param.flatten {
+            let fields = fields_of(param, &types, ty).unwrap_or_else(|problem| {
+                problems.push(problem);
+                Vec::new()
+            });
+            flattened[index] = fields.iter().map(|(name, ..)| (*name).to_owned()).collect();
+            fields
+        } else {
+            vec![(
+                param.name,
+                annotated(param, &types, ty, problems),
+                !param.is_option && param.default.is_none(),
+            )]
+        };
+        for (name, schema, is_required) in fields {
+            if properties.insert(name.into(), schema).is_some() {
+                let message = format!("two parameters are both sent as `{name}`");
+                problems.push(Problem::new(Problem::PARAMETERS, message, "rename one of them"));
+            }
+            order.push(name.to_owned());
+            needed.extend(is_required.then_some(name));
+        }
+    }
+
+    let mut root = json!({ "type": "object", "additionalProperties": false });
+    root["properties"] = properties.into();
+    if !needed.is_empty() {
+        root["required"] = needed.into();
+    }
+    if let Some(definitions) = types.get_mut("$defs") {
+        root["$defs"] = definitions.take();
+    }
+    (Schema::ordered(root, order), flattened)
+}
+
+fn settle_nulls(descriptor: &Descriptor, types: &mut Value) {
+    let as_serialised =
+        LazyCell::new(|| type_schemas(descriptor, SchemaSettings::draft2020_12().for_serialize()));
+    let mut verdicts = Vec::new();
+    for (position, (_, param, ty)) in descriptor.sent_params().enumerate() {
+        let start = format!("/allOf/{position}");
+        if param.is_option {
+            verdicts.push((start.clone(), tape::is_nested_option((ty.name)())));
+        }
+        verdicts.extend(nulls::survey(types, start, ty, &as_serialised));
+    }
+    // Innermost first, since dropping a branch moves the ones after it.
+    for (pointer, meaningful) in verdicts.into_iter().rev() {
+        if let Some(schema) = types.pointer_mut(&pointer) {
+            nulls::apply(schema, meaningful);
+        }
+    }
+}
+
+/// The schema behind any references and single-branch unions.
+pub fn resolved<'a>(root: &'a Value, mut schema: &'a Value) -> &'a Value {
+    // A newtype of itself would never end.
+    for _ in 0..32 {
+        schema = match (places::target(root, schema), list(schema, "anyOf")) {
+            (Some((definition, _)), _) => definition,
+            (None, [only]) => only,
+            _ => break,
+        };
+    }
+    schema
+}
+
+/// The name and schema of each field of a flattened parameter, and whether it is required.
+fn fields_of<'a>(
+    param: &Param,
+    root: &'a Value,
+    ty: &'a Value,
+) -> Result<Vec<(&'a str, Value, bool)>, Problem> {
+    let schema = resolved(root, ty);
+    let is_open = ["additionalProperties", "unevaluatedProperties"]
+        .into_iter()
+        .any(|keyword| schema.get(keyword).is_some_and(|extra| extra != false));
+    let is_composed =
+        ["allOf", "anyOf", "oneOf", "patternProperties"].iter().any(|keyword| schema.get(keyword).is_some());
+    if param.is_option || is_open || is_composed || !types(schema).eq(["object"]) {
+        let message = format!("`{}` is flattened, but its type is not a plain struct", param.name);
+        let help = "remove `flatten`: providers need fixed names at the top level, so an enum or a map goes under one";
+        return Err(Problem::new(Problem::PARAMETERS, message, help));
+    }
+    // schemars keeps the declared order only in `required`.
+    let rank = |name: &str| required(schema).position(|key| key == name);
+    let mut fields = named(schema, "properties");
+    fields.sort_by_key(|(name, _)| rank(name).unwrap_or(usize::MAX));
+    Ok(fields.into_iter().map(|(name, field)| (name, field.clone(), rank(name).is_some())).collect())
+}
+
+/// The type goes under `allOf`, so that a constraint can add to it and never replaces a part of it.
+fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem>) -> Value {
+    let mut schema = Object::from_iter([("allOf".into(), vec![ty.clone()].into())]);
+    let mut description = docs::read(param.docs);
+    if description.is_empty() && param.source.is_some() {
+        description = resolved(root, ty)["description"].as_str().unwrap_or_default().into();
+    }
+    if !description.is_empty() {
+        schema.insert("description".into(), description.into());
+    }
+    if let Some(source) = param.source {
+        keywords::add_note(&mut schema, &format!("Source: {}", keywords::sentence(source)));
+    }
+    let mut json_types = Vec::new();
+    collect_types(root, ty, &mut json_types, 8);
+    for &constraint in param.constraints {
+        let (key, value, keywords) = spelling(constraint);
+        let mut fitting = keywords.iter().filter(|(ty, _)| json_types.contains(ty)).peekable();
+        if fitting.peek().is_none() {
+            let message =
+                format!("`{key}` does not apply to the type of `{}`, so it checks nothing", param.name);
+            problems.push(Problem::new(
+                "constraint",
+                message,
+                "remove it, or put it on the field that it is about",
+            ));
+        }
+        schema.extend(fitting.map(|(_, keyword)| ((*keyword).to_owned(), value.clone())));
+    }
+    if let Some(default) = param.default.and_then(|shown| show(shown, param.name, problems))
+        && !default.is_null()
+    {
+        schema.insert("default".into(), default);
+    }
+    let examples: Vec<_> =
+        param.examples.iter().filter_map(|&shown| show(shown, param.name, problems)).collect();
+    if !examples.is_empty() {
+        schema.insert("examples".into(), examples.into());
+    }
+    schema.into()
+}
+
+/// The attribute's key, its value, and its keyword for each JSON type that it applies to.
+fn spelling(constraint: Constraint) -> (&'static str, Value, &'static [(&'static str, &'static str)]) {
+    match constraint {
+        Constraint::Min(bound) => ("min", bound.to_value(), &[("integer", "minimum"), ("number", "minimum")]),
+        Constraint::Max(bound) => ("max", bound.to_value(), &[("integer", "maximum"), ("number", "maximum")]),
+        Constraint::MinLen(len) => (
+            "min_len",
+            len.into(),
+            &[("string", "minLength"), ("array", "minItems"), ("object", "minProperties")],
+        ),
+        Constraint::MaxLen(len) => (
+            "max_len",
+            len.into(),
+            &[("string", "maxLength"), ("array", "maxItems"), ("object", "maxProperties")],
+        ),
+        Constraint::Pattern(pattern) => ("pattern", pattern.into(), &[("string", "pattern")]),
+        Constraint::Format(format) => ("format", format.into(), &[("string", "format")]),
+    }
+}
+
+fn collect_types<'a>(root: &'a Value, schema: &'a Value, found: &mut Vec<&'a str>, depth: u8) {
+    let schema = resolved(root, schema);
+    // A struct has no length to limit.
+    found.extend(types(schema).filter(|name| *name != "object" || schema.get("properties").is_none()));
+    if schema == true {
+        found.extend(["number", "string", "array", "object"]);
+    }
+    for branch in list(schema, "anyOf").iter().chain(list(schema, "oneOf")).filter(|_| depth > 0) {
+        collect_types(root, branch, found, depth - 1);
+    }
+}

@@ -1,0 +1,118 @@
+//! From validated arguments to the values that a function takes.
+
+use std::any::{TypeId, type_name};
+use std::pin::Pin;
+
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+
+use super::{Descriptor, Output, ParamType, ValueType};
+use crate::state::States;
+use crate::tape::{self, DecodeError, Node, Token};
+use crate::{Caller, Error, State};
+
+/// A bound call, ready to run. That of a sync function finishes in its first poll.
+pub type Job = Pin<Box<dyn Future<Output = Result<Output, Error>> + Send>>;
+
+#[inline]
+#[allow(clippy::unnecessary_wraps, reason = "it saves the expansion a path")]
+pub fn job(future: impl Future<Output = Result<Output, Error>> + Send + 'static) -> Option<Job> {
+    Some(Box::pin(future))
+}
+
+/// Everything that a parameter can be taken from.
+pub struct Call<'a> {
+    pub descriptor: &'static Descriptor,
+    pub arguments: Node<'a>,
+    /// The keys of each flattened parameter, by its position.
+    pub flattened: &'a [Vec<String>],
+    pub caller: &'a Caller,
+    pub states: &'a States,
+}
+
+impl<'a> Call<'a> {
+    /// Whether the parameter's default applies.
+    pub fn lacks(&self, index: usize) -> bool {
+        let param = &self.descriptor.params[index];
+        let keeps_null = || matches!(&param.ty, ParamType::Value(ty) if tape::is_nested_option((ty.name)()));
+        self.arguments.get(param.name).is_none_or(|value| value.is_null() && !keeps_null())
+    }
+
+    /// The parameter's value. That of a flattened one is gathered in `scratch`.
+    fn value<'s>(&self, index: usize, scratch: &'s mut Vec<Token<'a>>) -> Node<'s> {
+        let param = &self.descriptor.params[index];
+        if !param.flatten {
+            return self.arguments.get(param.name).unwrap_or(Node::new(&[Token::Absent]));
+        }
+        tape::push_object(scratch, |tape| {
+            let mut len = 0;
+            for (key, value) in self.arguments.as_object().into_iter().flatten() {
+                if self.flattened[index].iter().any(|own| own == key) {
+                    tape.push(Token::Text(key));
+                    value.copy_to(tape);
+                    len += 1;
+                }
+            }
+            len
+        });
+        Node::new(scratch)
+    }
+
+    /// Why each parameter that was sent and does not decode was refused, with paths from the root.
+    /// Only parameters whose keys are all `is_sound` are tried.
+    pub fn refusals(&self, is_sound: impl Fn(&str) -> bool) -> impl Iterator<Item = DecodeError> {
+        self.descriptor.sent_params().filter_map(move |(index, param, ty)| {
+            let is_tried = if param.flatten {
+                self.flattened[index].iter().all(|key| is_sound(key))
+            } else {
+                is_sound(param.name) && !self.lacks(index)
+            };
+            let error = is_tried.then(|| (ty.decode)(self.value(index, &mut Vec::new())))?.err()?;
+            Some(if param.flatten { error } else { error.under_key(param.name) })
+        })
+    }
+}
+
+/// A type that a skill can take.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a skill's parameter",
+    label = "needs `Deserialize` and `JsonSchema`, or inside `State`, `Send` and `Sync`",
+    note = "put `#[skill_type]` on your type, or derive `serde::Deserialize` and `schemars::JsonSchema` (schemars 1)",
+    note = "take a value from the host as `State<T>`; to share it, use `Arc` and `Mutex` in place of `Rc` and `Cell`"
+)]
+pub trait Arg: Sized {
+    const TYPE: ParamType;
+
+    fn take(call: &Call<'_>, index: usize) -> Option<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned + JsonSchema> Arg for T {
+    const TYPE: ParamType = ParamType::Value(ValueType {
+        schema: SchemaGenerator::subschema_for::<T>,
+        decode: |node| T::deserialize(node).map(drop),
+        name: type_name::<T>,
+    });
+
+    fn take(call: &Call<'_>, index: usize) -> Option<Self> {
+        T::deserialize(call.value(index, &mut Vec::new())).ok()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync + 'static> Arg for State<T> {
+    const TYPE: ParamType = ParamType::State { id: TypeId::of::<T>, name: type_name::<T> };
+
+    fn take(call: &Call<'_>, _: usize) -> Option<Self> {
+        call.states.get()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Arg for Caller {
+    const TYPE: ParamType = ParamType::Caller;
+
+    fn take(call: &Call<'_>, _: usize) -> Option<Self> {
+        Some(call.caller.clone())
+    }
+}

@@ -1,0 +1,74 @@
+//! The list of every skill in the program, which the linker builds.
+
+pub use backend::*;
+
+#[cfg(all(
+    not(feature = "inventory"),
+    any(
+        target_os = "linux",
+        target_os = "macos",
+        target_os = "windows",
+        target_os = "freebsd",
+        target_os = "openbsd",
+        target_os = "illumos"
+    )
+))]
+mod backend {
+    pub use linkme;
+
+    use crate::expansion::Descriptor;
+
+    // The name is that of a linker section, so it carries the version: two versions of this crate
+    // in one program must not share a list.
+    #[linkme::distributed_slice]
+    pub static SKILLS_0_1: [&'static Descriptor];
+
+    /// In no particular order.
+    pub fn linked() -> impl Iterator<Item = &'static Descriptor> {
+        SKILLS_0_1.iter().copied()
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __register {
+        ($descriptor:ident) => {
+            #[$crate::__private::linkme::distributed_slice($crate::__private::SKILLS_0_1)]
+            #[linkme(crate = $crate::__private::linkme)]
+            static __SKILL_LINK: &$crate::__private::Descriptor = &$descriptor;
+        };
+    }
+}
+
+#[cfg(not(all(
+    not(feature = "inventory"),
+    any(
+        target_os = "linux",
+        target_os = "macos",
+        target_os = "windows",
+        target_os = "freebsd",
+        target_os = "openbsd",
+        target_os = "illumos"
+    )
+)))]
+mod backend {
+    pub use inventory;
+
+    use crate::expansion::Descriptor;
+
+    pub struct Linked(pub &'static Descriptor);
+
+    inventory::collect!(Linked);
+
+    /// In no particular order.
+    pub fn linked() -> impl Iterator<Item = &'static Descriptor> {
+        inventory::iter::<Linked>.into_iter().map(|linked| linked.0)
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __register {
+        ($descriptor:ident) => {
+            $crate::__private::inventory::submit!($crate::__private::Linked(&$descriptor));
+        };
+    }
+}

@@ -1,0 +1,26 @@
+//! What `#[skill]` expands to, and everything that the expansion calls.
+
+mod bind;
+mod descriptor;
+mod kind;
+mod link;
+mod returns;
+mod values;
+
+pub use bind::{Arg, Call, Job, job};
+pub use descriptor::{
+    Bound, Constraint, Descriptor, ExampleDecl, Execution, Param, ParamType, RelationDecl, Shown, ValueType,
+};
+pub use kind::{Kind, Probe};
+pub use link::*;
+pub use returns::{Encoder, Output, SchemaFn, finish};
+pub use values::{Accepts, AcceptsList, Showable};
+
+/// The traits whose methods a [`Probe`] falls back on. The expansion imports them without names.
+pub mod fallbacks {
+    pub use super::kind::UnknownType as _;
+    pub use super::returns::{
+        AnyError as _, ClassifiedError as _, DebugError as _, DisplayError as _, JsonValue as _,
+        NotResult as _, StdError as _,
+    };
+}

@@ -1,0 +1,179 @@
+//! A skill as plain data: one entry of a manifest.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Schema;
+
+/// Everything that is declared about one skill.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SkillSpec {
+    /// What the model calls it.
+    pub name: String,
+    /// A semantic version.
+    pub version: String,
+    /// A name for people.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// What it does, without the guidance below.
+    pub description: String,
+    /// When to use it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub when: Vec<String>,
+    /// When not to use it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_when: Vec<String>,
+    /// Requests that it serves, each with the right arguments.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Example>,
+    /// Requests that must not pick it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counter_examples: Vec<String>,
+    /// Further words that should pick it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keywords: Vec<String>,
+    /// How it stands to other skills.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub relations: Vec<Relation>,
+    /// What a call does to the world.
+    #[serde(default)]
+    pub effects: Effects,
+    /// Its own limit on the wait for a result. Without one, the dispatcher's applies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<Timeout>,
+    /// The schema of its arguments.
+    pub parameters: Schema,
+    /// The schema of its result, when that is JSON.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<Schema>,
+    /// Where it is declared. A manifest file leaves this out, so that moving code does not change it.
+    #[serde(skip)]
+    pub location: Option<Location>,
+}
+
+impl SkillSpec {
+    /// A skill of version 1.0.0 that has effects and no guidance.
+    pub fn new(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        parameters: impl Into<Schema>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            version: "1.0.0".into(),
+            title: None,
+            description: description.into(),
+            when: Vec::new(),
+            not_when: Vec::new(),
+            examples: Vec::new(),
+            counter_examples: Vec::new(),
+            keywords: Vec::new(),
+            relations: Vec::new(),
+            effects: Effects::NONE,
+            timeout: None,
+            parameters: parameters.into(),
+            output: None,
+            location: None,
+        }
+    }
+}
+
+/// Something that a user might say, and the arguments that it calls for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    /// The user's words.
+    pub utterance: String,
+    /// A JSON object.
+    #[serde(serialize_with = "crate::schema::serialize_sorted")]
+    pub arguments: Value,
+}
+
+/// A link from one skill to another.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Relation {
+    /// What the link means.
+    pub kind: RelationKind,
+    /// The other skill's name.
+    pub skill: String,
+    /// The condition, for [`RelationKind::PreferOver`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
+}
+
+/// What a [`Relation`] means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RelationKind {
+    /// The two are often used together.
+    PairsWith,
+    /// The other should be called first.
+    Requires,
+    /// Where both could serve, this one is better.
+    PreferOver,
+}
+
+/// What a call does to the world. A skill has effects unless it is `read_only`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a claim that the author makes or does not")]
+pub struct Effects {
+    /// It changes nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
+    /// Repeating a call changes nothing more.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub idempotent: bool,
+    /// It may delete or overwrite.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub destructive: bool,
+    /// It reaches outside the host's own systems.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub open_world: bool,
+}
+
+impl Effects {
+    /// No claim is made.
+    pub const NONE: Self =
+        Self { read_only: false, idempotent: false, destructive: false, open_world: false };
+
+    /// Whether a call whose fate is unknown can simply be made again.
+    pub fn safe_to_repeat(self) -> bool {
+        self.read_only || self.idempotent
+    }
+}
+
+/// How long a call is waited for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Timeout {
+    /// For as long as it takes.
+    None,
+    /// For this many milliseconds.
+    Millis(u64),
+}
+
+/// A line of a source file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Location {
+    /// The path, as the compiler or the user gave it.
+    pub file: Cow<'static, str>,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+impl Location {
+    /// That line of that file.
+    pub fn new(file: impl Into<Cow<'static, str>>, line: u32) -> Self {
+        Self { file: file.into(), line }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}

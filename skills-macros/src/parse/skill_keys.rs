@@ -1,0 +1,193 @@
+//! The keys of `#[skill(..)]`.
+
+use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Expr, ExprPath, Ident, LitStr, Path, Token};
+
+use super::keys::{self, CRATE, Entry, Key};
+use super::literal;
+use crate::errors::Errors;
+
+pub const KEYS: &[Key] = &[
+    Key::once("description", r#"description = "what it does""#),
+    Key::once("name", r#"name = "order_get""#),
+    Key::once("version", r#"version = "1.2.0""#),
+    Key::once("title", r#"title = "Get an order""#),
+    Key::many("when", r#"when = "the user asks ..""#),
+    Key::many("not_when", r#"not_when = "the user asks ..""#),
+    Key::many("example", r#"example("what the user says", parameter = value)"#),
+    Key::many("counter_example", r#"counter_example("what the user says")"#),
+    Key::many("keywords", r#"keywords("parcel", "delivery")"#),
+    Key::many("pairs_with", "pairs_with(other_function)"),
+    Key::many("requires", "requires(other_function)"),
+    Key::many("prefer_over", r#"prefer_over(other_function, when = "..")"#),
+    Key::once("read_only", "read_only"),
+    Key::once("idempotent", "idempotent"),
+    Key::once("destructive", "destructive"),
+    Key::once("open_world", "open_world"),
+    Key::once("timeout", r#"timeout = "5s""#),
+    Key::once("inline", "inline"),
+    Key::once("show_errors", "show_errors"),
+    CRATE,
+];
+
+#[derive(Default)]
+pub struct SkillKeys {
+    pub krate: Option<Path>,
+    pub name: Option<LitStr>,
+    pub version: Option<LitStr>,
+    pub title: Option<Expr>,
+    pub description: Option<Expr>,
+    pub when: Vec<Expr>,
+    pub not_when: Vec<Expr>,
+    pub examples: Vec<Example>,
+    pub counter_examples: Vec<Expr>,
+    pub keywords: Vec<Expr>,
+    pub relations: Vec<Relation>,
+    pub timeout: Option<Limit<u64>>,
+    flags: Vec<Ident>,
+    /// A key was unreadable, and may have been meant as the description.
+    pub may_describe: bool,
+}
+
+impl SkillKeys {
+    pub fn flag(&self, name: &str) -> Option<&Ident> {
+        self.flags.iter().find(|flag| *flag == name)
+    }
+}
+
+/// A limit, which `none` lifts.
+pub struct Limit<T> {
+    pub key: Ident,
+    pub value: Option<T>,
+}
+
+pub struct Example {
+    pub key: Ident,
+    pub utterance: Expr,
+    pub arguments: Vec<(Ident, Expr)>,
+}
+
+pub struct Relation {
+    /// The variant of `RelationKind`.
+    pub kind: &'static str,
+    pub target: ExprPath,
+    pub when: Option<Expr>,
+}
+
+pub fn parse(tokens: &TokenStream, errors: &mut Errors) -> SkillKeys {
+    let mut keys = SkillKeys::default();
+    for entry in keys::parse(tokens.clone(), "skill", KEYS, errors) {
+        match entry.name() {
+            "crate" => keys.krate = entry.path(errors),
+            "name" => keys.name = entry.string(errors),
+            "version" => keys.version = entry.string(errors),
+            "title" => keys.title = entry.text(errors),
+            "description" => keys.description = entry.text(errors),
+            "when" => keys.when.extend(entry.text(errors)),
+            "not_when" => keys.not_when.extend(entry.text(errors)),
+            "example" => keys.examples.extend(example(&entry, errors)),
+            "counter_example" => keys.counter_examples.extend(entry.texts(errors)),
+            "keywords" => keys.keywords.extend(entry.texts(errors)),
+            "pairs_with" => keys.relations.extend(relations(&entry, "PairsWith", errors)),
+            "requires" => keys.relations.extend(relations(&entry, "Requires", errors)),
+            "prefer_over" => keys.relations.extend(preference(&entry, errors)),
+            "timeout" => keys.timeout = limit(&entry, errors, duration),
+            _ => keys.flags.extend(entry.flag(errors).then_some(entry.ident)),
+        }
+    }
+    keys.may_describe = errors.count() > 0
+        && tokens.clone().into_iter().enumerate().any(|(position, token)| match token {
+            proc_macro2::TokenTree::Ident(word) => {
+                word.to_string().starts_with("des") && word != "destructive"
+            }
+            proc_macro2::TokenTree::Literal(_) => position == 0,
+            _ => false,
+        });
+    keys
+}
+
+fn example(entry: &Entry, errors: &mut Errors) -> Option<Example> {
+    let (utterance, arguments) = entry.list(errors, |input| {
+        if input.peek2(Token![=]) {
+            return Err(input.error("an example starts with the user's words"));
+        }
+        let utterance: Expr = input.parse()?;
+        let mut arguments = Vec::new();
+        while more(input)? {
+            let name = input.call(Ident::parse_any)?;
+            input.parse::<Token![=]>()?;
+            arguments.push((name, input.parse()?));
+        }
+        Ok((utterance, arguments))
+    })?;
+    Some(Example { key: entry.ident.clone(), utterance: entry.checked_text(utterance, errors)?, arguments })
+}
+
+/// Takes a comma, and says whether anything follows it.
+pub fn more(input: ParseStream) -> syn::Result<bool> {
+    if !input.is_empty() {
+        input.parse::<Token![,]>()?;
+    }
+    Ok(!input.is_empty())
+}
+
+fn relations(entry: &Entry, kind: &'static str, errors: &mut Errors) -> Vec<Relation> {
+    let targets = entry.list(errors, |input| input.parse_terminated(ExprPath::parse, Token![,]));
+    targets.into_iter().flatten().map(|target| Relation { kind, target, when: None }).collect()
+}
+
+fn preference(entry: &Entry, errors: &mut Errors) -> Option<Relation> {
+    syn::custom_keyword!(when);
+    let (target, condition) = entry.list(errors, |input| {
+        let target = input.parse()?;
+        if !more(input)? {
+            return Ok((target, None));
+        }
+        input.parse::<when>()?;
+        input.parse::<Token![=]>()?;
+        let condition = input.parse()?;
+        more(input)?;
+        Ok((target, Some(condition)))
+    })?;
+    Some(Relation {
+        kind: "PreferOver",
+        target,
+        when: condition.and_then(|text| entry.checked_text(text, errors)),
+    })
+}
+
+fn limit<T>(
+    entry: &Entry,
+    errors: &mut Errors,
+    read: fn(&Expr) -> Result<T, &'static str>,
+) -> Option<Limit<T>> {
+    let expr = entry.expr(errors)?;
+    let is_lifted =
+        literal::is_word(&expr, "none") || literal::string(&expr).is_some_and(|text| text.value() == "none");
+    let value =
+        if is_lifted { None } else { Some(read(&expr).map_err(|advice| errors.at(&expr, advice)).ok()?) };
+    Some(Limit { key: entry.ident.clone(), value })
+}
+
+/// In milliseconds.
+fn duration(expr: &Expr) -> Result<u64, &'static str> {
+    let text = literal::string(expr).map(LitStr::value).unwrap_or_default();
+    let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let count: Option<u64> = text[..text.len() - unit.len()].parse().ok();
+    (count.zip(unit_millis(unit.trim())).and_then(|(count, millis)| count.checked_mul(millis)))
+        .filter(|millis| *millis > 0)
+        .ok_or(r#"a duration is a whole number above zero and a unit, as in "500ms", "5s", "2min" or "1h"; or `none`"#)
+}
+
+fn unit_millis(unit: &str) -> Option<u64> {
+    match unit {
+        "ms" => Some(1),
+        "s" | "sec" => Some(1_000),
+        "m" | "min" => Some(60_000),
+        "h" | "hour" => Some(3_600_000),
+        "d" | "day" => Some(86_400_000),
+        _ => None,
+    }
+}
