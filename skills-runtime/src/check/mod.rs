@@ -1,0 +1,138 @@
+//! What can be wrong with a set of skills, read from their data alone.
+
+mod report;
+mod values;
+
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use semver::Version;
+use skills_core::__private::{Declared, Problem};
+use skills_core::Schema;
+use skills_core::spec::{Location, SkillSpec};
+
+use crate::arguments::Contract;
+use crate::arguments::shape::Shapes;
+use crate::manifest::NameRule;
+use crate::schema;
+pub use report::{Finding, Report, Severity};
+
+pub(crate) fn name(name: &str, location: Option<&Location>) -> Option<Finding> {
+    let rule = NameRule::PORTABLE;
+    (!rule.allows(name)).then(|| {
+        Finding::error("name", "some providers refuse this name")
+            .about(name, location)
+            .help(format!("use {rule}"))
+    })
+}
+
+pub(crate) fn version(spec: &SkillSpec) -> Result<Version, Box<Finding>> {
+    Version::parse(&spec.version).map_err(|error| {
+        let finding =
+            Finding::error("version", format!("the version {:?} is invalid: {error}", spec.version));
+        finding.on(spec).help(r#"write three numbers, as in "1.2.0""#).into()
+    })
+}
+
+pub(crate) fn duplicate(
+    name: &str,
+    version: impl Display,
+    first: Option<&Location>,
+    second: Option<&Location>,
+) -> Finding {
+    Finding::error("duplicate", format!("version {version} is declared twice"))
+        .about(name, second)
+        .also_at(first)
+        .help("rename one, give it another version, or give its crate a prefix in `registry![..]`")
+}
+
+pub(crate) fn contract(
+    spec: &SkillSpec,
+    make: fn(&Schema) -> Result<Contract, String>,
+) -> Result<Contract, Box<Finding>> {
+    make(&spec.parameters).map_err(|cause| {
+        Finding::error("schema", format!("the schema of its parameters is invalid: {cause}")).on(spec).into()
+    })
+}
+
+fn finding(problem: &Problem, spec: &SkillSpec) -> Finding {
+    Finding::error(&problem.code, &problem.message).on(spec).help(&problem.help)
+}
+
+/// Brings a compiled skill's spec into the form that a manifest holds.
+pub(crate) fn finish(spec: &mut SkillSpec, problems: &[Problem]) -> Result<Contract, Box<Finding>> {
+    if let Some(problem) = problems.iter().find(|problem| problem.code == Problem::PARAMETERS) {
+        return Err(finding(problem, spec).into());
+    }
+    let contract = contract(spec, Contract::generated)?;
+    spec.parameters = contract.schema().clone();
+    if let Some(output) = spec.output.take() {
+        let invalid = |cause| {
+            Finding::error("schema", format!("the schema of its result is invalid: {cause}")).on(spec)
+        };
+        spec.output = Some(schema::for_result(output.as_value()).map_err(invalid)?.into());
+    }
+    // Serialised, a struct's `None` is a null, which the schema that is shown does not have.
+    for example in spec.examples.iter_mut().filter(|example| example.arguments.to_string().contains("null")) {
+        if let Ok(settled) = contract.settled(Shapes::ROOT, &example.arguments) {
+            example.arguments = settled;
+        }
+    }
+    Ok(contract)
+}
+
+/// A skill that was not compiled here.
+pub(crate) fn given(spec: SkillSpec) -> Declared {
+    Declared { location: spec.location.clone(), spec, krate: None, problems: Vec::new() }
+}
+
+pub(crate) fn all(mut skills: Vec<Declared>) -> Report {
+    let mut findings = Vec::new();
+    for skill in &mut skills {
+        let Declared { spec, location, krate, problems } = skill;
+        spec.location.clone_from(location);
+        findings.extend(name(&spec.name, spec.location.as_ref()));
+        findings.extend(version(spec).err().map(|finding| *finding));
+        findings.extend(problems.iter().map(|problem| finding(problem, spec)));
+        match if krate.is_some() { finish(spec, problems) } else { contract(spec, Contract::given) } {
+            Ok(contract) => {
+                if spec.description.trim().is_empty() {
+                    let finding = Finding::error("description", "it has no description").on(spec);
+                    findings
+                        .push(finding.help("say what it does; in a doc comment, before any heading or code"));
+                }
+                values::check(spec, &contract, krate.is_some(), &mut findings);
+            }
+            Err(finding) if !findings.contains(&finding) => findings.push(*finding),
+            Err(_) => {}
+        }
+    }
+    clashes(&skills, &mut findings);
+    Report::new(findings)
+}
+
+fn clashes(skills: &[Declared], findings: &mut Vec<Finding>) {
+    let mut by_name: HashMap<&str, Vec<&Declared>> = HashMap::new();
+    for skill in skills {
+        let (spec, earlier) = (&skill.spec, by_name.entry(&skill.spec.name).or_default());
+        if let Some(twin) = earlier.iter().find(|other| other.spec.version == spec.version) {
+            findings.push(duplicate(
+                &spec.name,
+                &spec.version,
+                twin.location.as_ref(),
+                skill.location.as_ref(),
+            ));
+        } else if let Some(krate) = &skill.krate
+            && let Some(other) =
+                earlier.iter().find(|other| other.krate.as_ref().is_some_and(|other| other != krate))
+        {
+            let message = format!(
+                "the crates `{}` and `{krate}` both use this name, so one hides the other",
+                other.krate.as_deref().unwrap_or_default()
+            );
+            let finding = Finding::error("name-clash", message).on(spec).also_at(other.location.as_ref());
+            findings.push(finding.help("rename one, or give its crate a prefix in `registry![..]`"));
+        }
+        earlier.push(skill);
+    }
+}

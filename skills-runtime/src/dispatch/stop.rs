@@ -1,0 +1,21 @@
+//! Every way in which a call can end without a result.
+
+use std::time::Duration;
+
+use skills_core::__private::Cause;
+use skills_core::Error;
+
+use crate::Fault;
+
+pub(super) enum Stop {
+    /// With the names that may have been meant.
+    UnknownSkill(Vec<String>),
+    Arguments(Vec<Fault>),
+    /// The skill ran and returned this.
+    Returned(Error),
+    /// The skill did not start.
+    Broken(Cause),
+    /// The skill started, and how far it got is not known.
+    Crashed(Cause),
+    TimedOut(Duration),
+}

@@ -1,0 +1,49 @@
+//! Give Rust functions to language models.
+//!
+//! [`#[skill]`](skill) turns a function into a skill. A [`Registry`] gathers the skills that are
+//! linked into the program. A [`Dispatcher`] gives the model their definitions, and repairs,
+//! validates and runs its calls.
+//!
+//! ```standalone_crate
+//! use skills_runtime::{Caller, Dispatcher, Error, Provider, Registry, skill};
+//!
+//! /// Split a bill evenly, in cents.
+//! #[skill(example("Split 90 euros three ways", cents = 9000, people = 3), read_only)]
+//! async fn split_bill(cents: u64, #[param(min = 1, max = 50)] people: u64) -> Result<u64, Error> {
+//!     if cents % people != 0 {
+//!         return Err(Error::rejected("the amount does not divide evenly"));
+//!     }
+//!     Ok(cents / people)
+//! }
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), skills_runtime::Report> {
+//! let dispatcher = Dispatcher::builder(Registry::linked()?).build()?;
+//! let caller = Caller::new("assistant");
+//! assert!(dispatcher.tools(&caller, Provider::OpenAi)?.as_str().contains("split_bill"));
+//!
+//! let outcome = dispatcher.call(&caller, "split_bill", r#"{"cents": "9000", "people": 3}"#).await;
+//! assert_eq!(outcome.text(), "3000");
+//! # Ok(())
+//! # }
+//! ```
+
+mod arguments;
+mod check;
+mod dispatch;
+mod manifest;
+mod registry;
+mod schema;
+
+pub use arguments::{Arguments, Fault, FaultKind, Repair, RepairKind};
+pub use check::{Finding, Report, Severity};
+pub use dispatch::{Dispatcher, DispatcherBuilder, Outcome};
+pub use manifest::{Dialect, Manifest, Provider, ToolList};
+pub use registry::{Answer, DynamicSkill, Registry};
+#[doc(hidden)]
+pub use skills_core::__private;
+pub use skills_core::{
+    Caller, Classify, Content, Error, ErrorClass, Media, OrReject, Part, Schema, State, schemars, serde,
+    serde_json, spec,
+};
+pub use skills_macros::{runtime_skill as skill, runtime_skill_type as skill_type, runtime_skills as skills};

@@ -1,0 +1,69 @@
+//! A list of tools as one provider takes it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::Offer;
+use super::description::Neighbours;
+use super::dialect::{Dialect, Request};
+use crate::{Finding, Report};
+
+/// The JSON array that a provider takes as its list of tools. Clones are cheap.
+///
+/// Put it in a request that `serde_json` writes, or use [`ToolList::as_str`]. Both keep each tool's
+/// parameters in their declared order. A [`Value`] sorts them, unless `serde_json` has `preserve_order`.
+#[derive(Clone)]
+pub struct ToolList(Arc<(Box<RawValue>, Report)>);
+
+impl ToolList {
+    pub(crate) fn of(offers: &[Offer<'_>], dialect: Dialect, mut findings: Vec<Finding>) -> Self {
+        let mut request = Request::new(dialect);
+        let accepted: Vec<_> = offers
+            .iter()
+            .filter(|offer| request.refusal(offer).map(|finding| findings.push(finding)).is_none())
+            .collect();
+        let neighbours = Neighbours::new(accepted.iter().map(|offer| &offer.spec));
+        let tools: Vec<_> =
+            accepted.iter().map(|offer| request.tool(offer, &neighbours, &mut findings)).collect();
+        findings.extend(request.overflow(tools.len()));
+        let json = serde_json::value::to_raw_value(&tools).expect("a tool has only text for keys");
+        Self(Arc::new((json, Report::new(findings))))
+    }
+
+    /// The list as compact JSON.
+    pub fn as_str(&self) -> &str {
+        self.0.0.get()
+    }
+
+    /// The list as parsed JSON.
+    pub fn to_value(&self) -> Value {
+        serde_json::from_str(self.as_str()).unwrap_or_default()
+    }
+
+    /// Errors for the skills that were left out, and warnings such as why one could not be strict.
+    pub fn report(&self) -> &Report {
+        &self.0.1
+    }
+}
+
+impl Serialize for ToolList {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.0.serialize(serializer)
+    }
+}
+
+impl fmt::Display for ToolList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl fmt::Debug for ToolList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}

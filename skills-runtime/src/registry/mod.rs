@@ -1,0 +1,273 @@
+//! The set of skills that a program offers.
+
+mod dynamic;
+mod skill;
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use skills_core::__private::{Descriptor, declared, linked};
+
+use crate::arguments::spelling;
+use crate::check::{self, Finding, Report};
+use crate::manifest::{Manifest, Offer};
+pub use dynamic::{Answer, DynamicSkill};
+pub(crate) use skill::{Body, Prepared, Skill};
+
+/// A set of skills, each with a name and version of its own.
+///
+/// ```standalone_crate
+/// use skills_runtime::{Registry, skill};
+///
+/// /// Say how long the service has been up, in seconds.
+/// #[skill(read_only)]
+/// fn uptime() -> u64 {
+///     42
+/// }
+///
+/// let registry = Registry::linked()?;
+/// assert!(registry.names().eq(["uptime"]));
+/// # Ok::<(), skills_runtime::Report>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Registry {
+    /// By name, then by version.
+    skills: Vec<Arc<Skill>>,
+}
+
+/// The skills of the named crates, as a `Result<Registry, Report>`.
+///
+/// The linker drops a dependency that no code names, skills and all. This names each crate, so it
+/// is linked, and takes only those crates' skills. A crate with no skills is an error.
+///
+/// | Entry | Takes the skills of |
+/// |---|---|
+/// | `crate` | this crate |
+/// | `billing` | the dependency `billing` |
+/// | `billing => "billing_"` | the same, with a prefix on each name |
+/// | `money as billing` | the crate `billing`, which `Cargo.toml` renames to `money` |
+///
+/// ```standalone_crate
+/// use skills_runtime::{registry, skill};
+///
+/// /// Answer, to show that the service is there.
+/// #[skill(read_only)]
+/// fn ping() {}
+///
+/// assert!(registry![crate => "ops_"]?.names().eq(["ops_ping"]));
+/// # Ok::<(), skills_runtime::Report>(())
+/// ```
+#[macro_export]
+macro_rules! registry {
+    ($($krate:ident $(as $real:ident)? $(=> $prefix:literal)?),+ $(,)?) => {{
+        $(
+            #[allow(unused_imports)]
+            use $krate as _;
+        )+
+        $crate::Registry::__of_crates(
+            ::core::module_path!(),
+            &[$(([$(::core::stringify!($real),)? ::core::stringify!($krate)][0], ::core::concat!($($prefix)?))),+],
+        )
+    }};
+}
+
+impl Registry {
+    /// No skills. Add some with [`Registry::with`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Every skill that is linked into the program.
+    ///
+    /// A dependency that no code names is not linked: name it with `use that_crate as _;`, or use
+    /// [`registry!`].
+    ///
+    /// # Errors
+    /// When two skills have the same name and version, or a flattened parameter is no plain struct.
+    pub fn linked() -> Result<Self, Report> {
+        Self::of(linked().map(|descriptor| Arc::new(Skill::compiled(descriptor, ""))).collect(), Vec::new())
+    }
+
+    #[doc(hidden)]
+    pub fn __of_crates(module: &str, crates: &[(&str, &str)]) -> Result<Self, Report> {
+        let own = module.split("::").next().unwrap_or_default();
+        let (mut skills, mut findings) = (Vec::new(), Vec::new());
+        for &(name, prefix) in crates {
+            let (name, before) = (if name == "crate" { own } else { name }, skills.len());
+            let descriptors = linked().filter(|descriptor| descriptor.crate_name() == name);
+            skills.extend(descriptors.map(|descriptor| Arc::new(Skill::compiled(descriptor, prefix))));
+            if skills.len() == before {
+                let found: Vec<_> =
+                    linked().map(Descriptor::crate_name).collect::<BTreeSet<_>>().into_iter().collect();
+                let help = match found.as_slice() {
+                    [] => "no linked crate has any".into(),
+                    found => format!(
+                        "the crates with skills are `{}`; for a renamed one, write `alias as real_name`",
+                        found.join("`, `")
+                    ),
+                };
+                findings.push(
+                    Finding::error("no-skills", format!("the crate `{name}` has no skills")).help(help),
+                );
+            }
+        }
+        Self::of(skills, findings)
+    }
+
+    fn of(mut skills: Vec<Arc<Skill>>, mut findings: Vec<Finding>) -> Result<Self, Report> {
+        skills.sort_by(|a, b| (&a.name, &a.version, &a.location).cmp(&(&b.name, &b.version, &b.location)));
+        for skill in &skills {
+            findings.extend(check::name(&skill.name, skill.location.as_ref()));
+            // Whether these are sound shows only in their schemas, and must be known before serving.
+            if skill
+                .descriptor()
+                .is_some_and(|descriptor| descriptor.params.iter().any(|param| param.flatten))
+            {
+                findings.extend(skill.prepared().err().cloned());
+            }
+        }
+        findings.extend(skills.windows(2).filter_map(|pair| clash(&pair[0], &pair[1])));
+        Report::new(findings).or(Self { skills })
+    }
+
+    /// Adds a skill that was made at run time.
+    ///
+    /// # Errors
+    /// When its name, version or schema is invalid, or the name and version are taken.
+    pub fn with(mut self, skill: DynamicSkill) -> Result<Self, Report> {
+        let skill = Skill::dynamic(skill)?;
+        let at =
+            self.skills.partition_point(|held| (&held.name, &held.version) < (&skill.name, &skill.version));
+        let clash = self.skills.get(at).and_then(|held| clash(held, &skill));
+        let report =
+            Report::new(check::name(&skill.name, skill.location.as_ref()).into_iter().chain(clash).collect());
+        self.skills.insert(at, Arc::new(skill));
+        report.or(self)
+    }
+
+    /// Both sets of skills.
+    ///
+    /// # Errors
+    /// When a name and version is in both.
+    pub fn merge(mut self, other: Self) -> Result<Self, Report> {
+        self.skills.extend(other.skills);
+        Self::of(self.skills, Vec::new())
+    }
+
+    /// Only the named skills, as a test wants them. The others' state need not be provided.
+    ///
+    /// # Errors
+    /// When a name is not in the registry.
+    pub fn only<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Result<Self, Report> {
+        let wanted: BTreeSet<_> = names.into_iter().collect();
+        let held: BTreeSet<_> = self.names().collect();
+        let findings = wanted.difference(&held).map(|name| {
+            let finding = Finding::error("unknown-skill", format!("there is no skill `{name}`"));
+            match spelling::near(name, self.names()).first() {
+                Some(near) => finding.help(format!("did you mean `{near}`?")),
+                None => finding,
+            }
+        });
+        let report = Report::new(findings.collect());
+        self.skills.retain(|skill| wanted.contains(skill.name.as_str()));
+        report.or(self)
+    }
+
+    /// Each name once, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.versions().map(|versions| versions[0].name.as_str())
+    }
+
+    /// Every skill as plain data.
+    ///
+    /// # Errors
+    /// When a skill's schema is invalid.
+    pub fn manifest(&self) -> Result<Manifest, Report> {
+        Ok(Manifest::new(self.offers(self.skills.iter())?.into_iter().map(|offer| offer.spec).collect()))
+    }
+
+    /// Finds what the compiler could not: constraints inside nested types, examples and defaults
+    /// that are no literals, relations to functions that are no skills, names that clash across
+    /// crates, and schemas that disagree with serde.
+    ///
+    /// ```standalone_crate
+    /// # /// Answer.
+    /// # #[skills_runtime::skill]
+    /// # fn ping() {}
+    /// # fn test() {
+    /// skills_runtime::Registry::linked().unwrap().check().unwrap();
+    /// # }
+    /// # test();
+    /// ```
+    ///
+    /// # Errors
+    /// Every finding, if any is an error. Otherwise the warnings are returned.
+    pub fn check(&self) -> Result<Report, Report> {
+        let names = self.function_names();
+        let declared = self.skills.iter().filter_map(|skill| match skill.descriptor() {
+            Some(descriptor) => {
+                let mut declared = declared(descriptor, |target| names.get(&target).copied());
+                declared.spec.name.clone_from(&skill.name);
+                Some(declared)
+            }
+            None => skill.prepared().ok().map(|prepared| check::given(prepared.spec.clone())),
+        });
+        let report = check::all(declared.collect());
+        report.clone().or(report)
+    }
+
+    fn function_names(&self) -> HashMap<TypeId, &str> {
+        self.skills
+            .iter()
+            .filter_map(|skill| Some((skill.descriptor()?.function_id(), skill.name.as_str())))
+            .collect()
+    }
+
+    /// The skills' specs, with their relations by name.
+    pub(crate) fn offers<'a>(
+        &self,
+        skills: impl Iterator<Item = &'a Arc<Skill>>,
+    ) -> Result<Vec<Offer<'a>>, Report> {
+        let names = self.function_names();
+        let (mut offers, mut broken) = (Vec::new(), Vec::new());
+        for skill in skills {
+            match skill.prepared() {
+                Ok(prepared) => {
+                    let mut spec = prepared.spec.clone();
+                    if let Some(descriptor) = skill.descriptor() {
+                        spec.relations = descriptor.relations(|target| names.get(&target).copied()).collect();
+                    }
+                    offers.push(Offer { spec, contract: &prepared.contract });
+                }
+                Err(finding) => broken.push(finding.clone()),
+            }
+        }
+        Report::new(broken).or(offers)
+    }
+
+    pub(crate) fn skills(&self) -> &[Arc<Skill>] {
+        &self.skills
+    }
+
+    /// For each name, its versions from the oldest.
+    pub(crate) fn versions(&self) -> impl Iterator<Item = &[Arc<Skill>]> {
+        self.skills.chunk_by(|a, b| a.name == b.name)
+    }
+}
+
+fn clash(first: &Skill, second: &Skill) -> Option<Finding> {
+    let is_same = first.name == second.name && first.version == second.version;
+    is_same.then(|| {
+        check::duplicate(&first.name, &first.version, first.location.as_ref(), second.location.as_ref())
+    })
+}
+
+impl std::fmt::Debug for Registry {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let versions = |versions: &[Arc<Skill>]| {
+            versions.iter().map(|skill| skill.version.to_string()).collect::<Vec<_>>()
+        };
+        self.names().zip(self.versions().map(versions)).collect::<BTreeMap<_, _>>().fmt(f)
+    }
+}

@@ -1,0 +1,92 @@
+//! One registered skill, compiled or made at run time.
+
+use std::sync::OnceLock;
+
+use semver::Version;
+use skills_core::__private::{Descriptor, Execution, describe};
+use skills_core::spec::{Effects, Location, SkillSpec, Timeout};
+
+use super::dynamic::{DynamicSkill, Handler};
+use crate::arguments::Contract;
+use crate::check::{self, Finding};
+
+pub(crate) enum Body {
+    Compiled(&'static Descriptor),
+    Dynamic(Handler),
+}
+
+pub(crate) struct Skill {
+    pub name: String,
+    pub version: Version,
+    pub effects: Effects,
+    pub timeout: Option<Timeout>,
+    pub execution: Execution,
+    pub location: Option<Location>,
+    pub body: Body,
+    /// Made on first use, so that a large registry starts at once.
+    prepared: OnceLock<Result<Prepared, Box<Finding>>>,
+}
+
+pub(crate) struct Prepared {
+    pub spec: SkillSpec,
+    pub contract: Contract,
+    /// The keys of each flattened parameter, by its position.
+    pub flattened: Vec<Vec<String>>,
+}
+
+impl Skill {
+    pub fn compiled(descriptor: &'static Descriptor, prefix: &str) -> Self {
+        Self {
+            name: [prefix, descriptor.name].concat(),
+            // The macro has checked it.
+            version: Version::parse(descriptor.version).unwrap_or(Version::new(0, 0, 0)),
+            effects: descriptor.effects,
+            timeout: descriptor.timeout,
+            execution: descriptor.execution,
+            location: Some(descriptor.location()),
+            body: Body::Compiled(descriptor),
+            prepared: OnceLock::new(),
+        }
+    }
+
+    pub fn dynamic(DynamicSkill { spec, handler, execution }: DynamicSkill) -> Result<Self, Box<Finding>> {
+        let version = check::version(&spec)?;
+        let contract = check::contract(&spec, Contract::given)?;
+        Ok(Self {
+            name: spec.name.clone(),
+            version,
+            effects: spec.effects,
+            timeout: spec.timeout,
+            execution,
+            location: spec.location.clone(),
+            body: Body::Dynamic(handler),
+            prepared: Ok(Prepared { spec, contract, flattened: Vec::new() }).into(),
+        })
+    }
+
+    pub fn descriptor(&self) -> Option<&'static Descriptor> {
+        match self.body {
+            Body::Compiled(descriptor) => Some(descriptor),
+            Body::Dynamic(_) => None,
+        }
+    }
+
+    /// An error about this skill.
+    pub fn error(&self, code: &str, message: String) -> Finding {
+        Finding::error(code, message).about(&self.name, self.location.as_ref())
+    }
+
+    #[inline]
+    pub fn prepared(&self) -> Result<&Prepared, &Finding> {
+        self.prepared.get_or_init(|| self.prepare()).as_ref().map_err(AsRef::as_ref)
+    }
+
+    #[cold]
+    fn prepare(&self) -> Result<Prepared, Box<Finding>> {
+        let descriptor = self.descriptor().unwrap_or(&Descriptor::BASE);
+        let mut described = describe(descriptor);
+        described.spec.name.clone_from(&self.name);
+        let contract = check::finish(&mut described.spec, &described.problems)?;
+        Ok(Prepared { spec: described.spec, contract, flattened: described.flattened })
+    }
+}
