@@ -1,0 +1,6 @@
+use skills_core::skill;
+
+#[skill]
+struct Shop;
+
+fn main() {}

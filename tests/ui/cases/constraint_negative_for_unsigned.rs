@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Find orders.
+#[skill]
+fn find(#[param(min = -1)] _value: Option<usize>) {}
+
+fn main() {}

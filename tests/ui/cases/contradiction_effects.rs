@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Find orders.
+#[skill(read_only, destructive)]
+fn find() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use skills_core::skill;
+
+#[skill]
+fn find() {}
+
+fn main() {}

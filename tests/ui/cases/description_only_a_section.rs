@@ -1,0 +1,8 @@
+use skills_core::skill;
+
+/// # Errors
+/// Never.
+#[skill]
+fn find() {}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Find orders.
+#[skill(timeout = 5)]
+fn find() {}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Find orders.
+#[skill(min = 1)]
+fn find() {}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Find orders.
+#[skill(name = "a", name = "b")]
+fn find() {}
+
+fn main() {}

@@ -1,0 +1,11 @@
+use skills_core::skill;
+
+struct Shop;
+
+impl Shop {
+    /// Find orders.
+    #[skill]
+    fn find(&self) {}
+}
+
+fn main() {}

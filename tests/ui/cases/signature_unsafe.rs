@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Find orders.
+#[skill]
+unsafe fn find() {}
+
+fn main() {}
