@@ -1,0 +1,59 @@
+//! Builds each system in a binary of its own, runs them in turn, and prints Markdown tables.
+//!
+//! Name the parts to run (`calls`, `faults`, `compile`), or none for all of them.
+
+mod calls;
+mod compile;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn run(command: &mut Command) {
+    assert!(command.status().unwrap().success(), "failed: {command:?}");
+}
+
+/// One package at a time, so that no peer's features reach another.
+fn build(package: &str, features: &str) -> PathBuf {
+    let mut cargo = Command::new(env!("CARGO"));
+    run(cargo.current_dir(workspace()).args([
+        "build",
+        "--release",
+        "--target-dir",
+        "target",
+        "-p",
+        package,
+        "--features",
+        features,
+    ]));
+    workspace().join("target/release").join(package)
+}
+
+/// Without heap trimming, which would make rmcp look twice as slow on large calls.
+fn program(path: &Path) -> Command {
+    let mut command = Command::new(path);
+    command.env("MALLOC_TRIM_THRESHOLD_", "1073741824").env("MALLOC_TOP_PAD_", "67108864");
+    command
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn main() {
+    let parts: Vec<_> = std::env::args().skip(1).collect();
+    let wanted = |part: &str| parts.is_empty() || parts.iter().any(|named| named == part);
+    if wanted("calls") {
+        calls::compare();
+    }
+    if wanted("faults") {
+        run(program(&build("ours", "heap")).arg("faults"));
+    }
+    if wanted("compile") {
+        compile::compare();
+    }
+}
