@@ -35,7 +35,11 @@ mod error;
 mod expansion;
 #[doc(hidden)]
 mod keywords;
+#[doc(hidden)]
+mod lints;
 mod panics;
+#[cfg(probe)]
+mod probe;
 mod schema;
 pub mod spec;
 mod state;
@@ -53,17 +57,23 @@ pub use {schemars, serde, serde_json};
 /// For the macro's output and for `skills-runtime`. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::__register as register;
     pub use crate::describe::{Declared, Described, Problem, declared, describe};
     pub use crate::error::{Cause, Failure};
     pub use crate::expansion::*;
     pub use crate::panics::contained;
+    #[cfg(probe)]
+    pub use crate::probe::SELECTIONS_0_1;
     pub use crate::schema::{serialize_sorted, sorted, sorted_text};
     pub use crate::spec::{Effects, RelationKind, Timeout};
     pub use crate::state::States;
+    pub use crate::{__note_selection as note_selection, __register as register};
 
     pub mod keywords {
         pub use crate::keywords::*;
+    }
+
+    pub mod lints {
+        pub use crate::lints::*;
     }
 
     pub mod tape {

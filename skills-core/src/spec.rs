@@ -1,6 +1,7 @@
 //! A skill as plain data: one entry of a manifest.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use crate::Schema;
 
 /// Everything that is declared about one skill.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SkillSpec {
     /// What the model calls it.
@@ -45,8 +47,14 @@ pub struct SkillSpec {
     /// Its own limit on the wait for a result. Without one, the dispatcher's applies.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Timeout>,
+    /// The codes of the warnings that it is exempt from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub allow: Vec<String>,
     /// The schema of its arguments.
     pub parameters: Schema,
+    /// What holds for single parameters beyond their schemas, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub parameter_rules: BTreeMap<String, ParameterRules>,
     /// The schema of its result, when that is JSON.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<Schema>,
@@ -75,11 +83,32 @@ impl SkillSpec {
             relations: Vec::new(),
             effects: Effects::NONE,
             timeout: None,
+            allow: Vec::new(),
             parameters: parameters.into(),
+            parameter_rules: BTreeMap::new(),
             output: None,
             location: None,
         }
     }
+}
+
+/// What holds for one parameter beyond its schema.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ParameterRules {
+    /// Its value is never echoed, and is scrubbed from errors.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub secret: bool,
+    /// It is taken from this key of the caller's context, and the model may not send it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inject: Option<String>,
+    /// It is taken from this key of the caller's context when the model leaves it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_from: Option<String>,
+    /// With either of those two: the skill can also run without it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
 }
 
 /// Something that a user might say, and the arguments that it calls for.
@@ -94,6 +123,7 @@ pub struct Example {
 
 /// A link from one skill to another.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Relation {
     /// What the link means.
     pub kind: RelationKind,
@@ -118,7 +148,7 @@ pub enum RelationKind {
 
 /// What a call does to the world. A skill has effects unless it is `read_only`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[allow(clippy::struct_excessive_bools, reason = "each is a claim that the author makes or does not")]
 pub struct Effects {
     /// It changes nothing.
@@ -157,7 +187,7 @@ pub enum Timeout {
 }
 
 /// A line of a source file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Location {
     /// The path, as the compiler or the user gave it.
     pub file: Cow<'static, str>,
@@ -175,5 +205,18 @@ impl Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// Such as `read-only` or `has effects, idempotent`.
+impl fmt::Display for Effects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.read_only { "read-only" } else { "has effects" })?;
+        let claims = [
+            (self.destructive, "destructive"),
+            (self.idempotent, "idempotent"),
+            (self.open_world, "open-world"),
+        ];
+        claims.into_iter().filter(|(holds, _)| *holds).try_for_each(|(_, claim)| write!(f, ", {claim}"))
     }
 }

@@ -34,11 +34,14 @@ mod dispatch;
 mod manifest;
 mod registry;
 mod schema;
+mod text;
 
 pub use arguments::{Arguments, Fault, FaultKind, Repair, RepairKind};
 pub use check::{Finding, Report, Severity};
 pub use dispatch::{Dispatcher, DispatcherBuilder, Outcome};
-pub use manifest::{Dialect, Manifest, Provider, ToolList};
+pub use manifest::{
+    Change, Dialect, Diff, Impact, Manifest, Provider, Reply, ReplyError, ToolCall, ToolList,
+};
 pub use registry::{Answer, DynamicSkill, Registry};
 #[doc(hidden)]
 pub use skills_core::__private;

@@ -7,12 +7,19 @@
 )]
 
 mod checks;
+mod context;
 mod declaring;
+mod dialects;
+mod diff;
 mod errors;
 mod faults;
+mod lint;
+mod provider_rules;
+mod random;
 mod real_calls;
 mod registration;
 mod repairs;
+mod replies;
 mod running;
 mod schema_suite;
 mod support;

@@ -302,6 +302,32 @@ returning! {
     gives_media -> Fallible<Content> = Ok(Content::new().text("See:").image("image/png", [1, 2]));
 }
 
+/// Take more parameters than are bound at once.
+#[skill]
+#[allow(clippy::too_many_arguments, clippy::many_single_char_names)]
+async fn ten(
+    a: u8,
+    b: u8,
+    c: u8,
+    d: u8,
+    e: u8,
+    f: u8,
+    g: u8,
+    h: u8,
+    i: u8,
+    #[param(default = 10)] j: u8,
+) -> [u8; 10] {
+    [a, b, c, d, e, f, g, h, i, j]
+}
+
+#[test]
+fn each_of_many_parameters_gets_its_own_value() {
+    assert_eq!(
+        answer("ten", r#"{"i":9,"h":8,"g":7,"f":6,"e":5,"d":4,"c":3,"b":2,"a":1}"#),
+        "[1,2,3,4,5,6,7,8,9,10]"
+    );
+}
+
 #[test]
 fn text_is_returned_as_it_is_and_the_rest_as_json() {
     for (name, text, is_json) in [

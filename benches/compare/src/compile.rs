@@ -155,14 +155,14 @@ pub fn compare() {
         for package in &packages {
             rebuild(package, "", subcommand);
         }
-        for (types, shares_types) in [("shared types", true), ("types of their own", false)] {
+        for (types, shares_types, borrows) in [("shared types", true, false), ("shared types, ours with a `&str`", true, true), ("types of their own", false, false)] {
+            let mut sources = SYSTEMS.each_ref().map(|system| source(system, shares_types));
+            if borrows {
+                sources[0] = sources[0].replace("] since: String", "] since: &str").replace("{ since,", "{ since: since.into(),");
+            }
             let mut samples = [const { Vec::new() }; 3];
             for index in (0..3).cycle().take(3 * ROUNDS) {
-                samples[index].push(rebuild(
-                    &packages[index],
-                    &source(&SYSTEMS[index], shares_types),
-                    subcommand,
-                ));
+                samples[index].push(rebuild(&packages[index], &sources[index], subcommand));
             }
             let [ours, rmcp, rig] = samples.map(median);
             println!(

@@ -13,7 +13,7 @@ use crate::tape::{self, DecodeError, Mismatch, Node};
 pub fn audit(descriptor: &Descriptor) -> Vec<Problem> {
     let root = parameters::type_schemas(descriptor, SchemaSettings::draft2020_12());
     let mut problems = Vec::new();
-    for ((index, param, ty), schema) in descriptor.sent_params().zip(list(&root, "allOf")) {
+    for ((index, param, ty), schema) in descriptor.value_params().zip(list(&root, "allOf")) {
         let places = places::all(&root, schema, String::new());
         if let Some(disagreement) = places.iter().find_map(|place| disagreement(&root, place, param, ty)) {
             let message =

@@ -9,6 +9,7 @@ mod places;
 mod shadowing;
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
@@ -19,7 +20,7 @@ use crate::Schema;
 use crate::expansion::{Descriptor, ExampleDecl, Shown, linked};
 use crate::keywords::Object;
 use crate::panics::contained;
-use crate::spec::{Example, Location, SkillSpec};
+use crate::spec::{Example, Location, ParameterRules, SkillSpec};
 
 pub struct Described {
     /// Without relations, since only a registry knows what the other skills are called.
@@ -57,7 +58,11 @@ pub struct Declared {
 }
 
 /// `name_of` gives the name of the skill that a function is.
-pub fn declared<'a>(descriptor: &Descriptor, name_of: impl Fn(TypeId) -> Option<&'a str>) -> Declared {
+pub fn declared<'a>(
+    descriptor: &Descriptor,
+    name: &str,
+    name_of: impl Fn(TypeId) -> Option<&'a str>,
+) -> Declared {
     let Described { mut spec, mut problems, .. } = describe(descriptor);
     if !problems.iter().any(|problem| problem.code == Problem::PARAMETERS) {
         problems.extend(contained(|| agreement::audit(descriptor)).unwrap_or_default());
@@ -73,6 +78,7 @@ pub fn declared<'a>(descriptor: &Descriptor, name_of: impl Fn(TypeId) -> Option<
             ));
         }
     }
+    spec.name = name.into();
     spec.relations = descriptor.relations(name_of).collect();
     Declared { location: spec.location.clone(), spec, krate: Some(descriptor.crate_name().into()), problems }
 }
@@ -101,12 +107,31 @@ fn described(descriptor: &Descriptor) -> Described {
         counter_examples: owned(descriptor.counter_examples),
         keywords: owned(descriptor.keywords),
         effects: descriptor.effects,
+        allow: owned(descriptor.allow),
         timeout: descriptor.timeout,
+        parameter_rules: parameter_rules(descriptor, &flattened),
         output: output_schema(descriptor),
         location: Some(descriptor.location()),
         ..SkillSpec::new(descriptor.name, description, parameters)
     };
     Described { spec, flattened, problems }
+}
+
+fn parameter_rules(descriptor: &Descriptor, flattened: &[Vec<String>]) -> BTreeMap<String, ParameterRules> {
+    let mut all = BTreeMap::new();
+    for (index, param, _) in descriptor.value_params() {
+        let rules = ParameterRules {
+            secret: param.secret,
+            inject: param.inject.map(Into::into),
+            default_from: param.default_from.map(Into::into),
+            optional: param.inject.or(param.default_from).is_some() && param.is_optional(),
+        };
+        if rules != ParameterRules::default() {
+            let names = if param.flatten { flattened[index].clone() } else { vec![param.name.into()] };
+            all.extend(names.into_iter().map(|name| (name, rules.clone())));
+        }
+    }
+    all
 }
 
 fn output_schema(descriptor: &Descriptor) -> Option<Schema> {

@@ -15,7 +15,7 @@ use crate::tape;
 pub fn type_schemas(descriptor: &Descriptor, settings: SchemaSettings) -> Value {
     let mut generator = settings.into_generator();
     let schemas: Vec<_> =
-        descriptor.sent_params().map(|(_, _, ty)| (ty.schema)(&mut generator).to_value()).collect();
+        descriptor.value_params().map(|(_, _, ty)| (ty.schema)(&mut generator).to_value()).collect();
     with_definitions(Value::from_iter([("allOf", schemas)]), &mut generator)
 }
 
@@ -27,7 +27,7 @@ pub fn schema(descriptor: &Descriptor, problems: &mut Vec<Problem>) -> (Schema, 
 
     let (mut properties, mut order, mut needed) = (Object::new(), Vec::new(), Vec::new());
     let mut flattened = vec![Vec::new(); descriptor.params.len()];
-    for ((index, param, _), ty) in descriptor.sent_params().zip(list(&types, "allOf")) {
+    for ((index, param, _), ty) in descriptor.value_params().zip(list(&types, "allOf")) {
         let fields = if param.flatten {
             let fields = fields_of(param, &types, ty).unwrap_or_else(|problem| {
                 problems.push(problem);
@@ -39,7 +39,7 @@ pub fn schema(descriptor: &Descriptor, problems: &mut Vec<Problem>) -> (Schema, 
             vec![(
                 param.name,
                 annotated(param, &types, ty, problems),
-                !param.is_option && param.default.is_none(),
+                !param.is_optional() && param.default_from.is_none() && param.inject.is_none(),
             )]
         };
         for (name, schema, is_required) in fields {
@@ -52,6 +52,11 @@ pub fn schema(descriptor: &Descriptor, problems: &mut Vec<Problem>) -> (Schema, 
         }
     }
 
+    // It was entered only so that no flattened field can take its name.
+    for param in descriptor.params.iter().filter(|param| param.inject.is_some()) {
+        properties.remove(param.name);
+        order.retain(|name| name != param.name);
+    }
     let mut root = json!({ "type": "object", "additionalProperties": false });
     root["properties"] = properties.into();
     if !needed.is_empty() {
@@ -67,7 +72,7 @@ fn settle_nulls(descriptor: &Descriptor, types: &mut Value) {
     let as_serialised =
         LazyCell::new(|| type_schemas(descriptor, SchemaSettings::draft2020_12().for_serialize()));
     let mut verdicts = Vec::new();
-    for (position, (_, param, ty)) in descriptor.sent_params().enumerate() {
+    for (position, (_, param, ty)) in descriptor.value_params().enumerate() {
         let start = format!("/allOf/{position}");
         if param.is_option {
             verdicts.push((start.clone(), tape::is_nested_option((ty.name)())));
@@ -123,7 +128,7 @@ fn fields_of<'a>(
 fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem>) -> Value {
     let mut schema = Object::from_iter([("allOf".into(), vec![ty.clone()].into())]);
     let mut description = docs::read(param.docs);
-    if description.is_empty() && param.source.is_some() {
+    if description.is_empty() && param.source.or(param.default_from).is_some() {
         description = resolved(root, ty)["description"].as_str().unwrap_or_default().into();
     }
     if !description.is_empty() {
@@ -131,6 +136,9 @@ fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem
     }
     if let Some(source) = param.source {
         keywords::add_note(&mut schema, &format!("Source: {}", keywords::sentence(source)));
+    }
+    if param.default_from.is_some() {
+        keywords::add_note(&mut schema, "If omitted, the host supplies it.");
     }
     let mut json_types = Vec::new();
     collect_types(root, ty, &mut json_types, 8);
@@ -150,6 +158,7 @@ fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem
     }
     if let Some(default) = param.default.and_then(|shown| show(shown, param.name, problems))
         && !default.is_null()
+        && param.default_from.is_none()
     {
         schema.insert("default".into(), default);
     }

@@ -6,7 +6,8 @@ use std::pin::Pin;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
-use super::{Descriptor, Output, ParamType, ValueType};
+use super::returns::Splitter;
+use super::{Descriptor, Encoder, Output, ParamType, ValueType, finish};
 use crate::state::States;
 use crate::tape::{self, DecodeError, Node, Token};
 use crate::{Caller, Error, State};
@@ -15,9 +16,45 @@ use crate::{Caller, Error, State};
 pub type Job = Pin<Box<dyn Future<Output = Result<Output, Error>> + Send>>;
 
 #[inline]
-#[allow(clippy::unnecessary_wraps, reason = "it saves the expansion a path")]
 pub fn job(future: impl Future<Output = Result<Output, Error>> + Send + 'static) -> Option<Job> {
     Some(Box::pin(future))
+}
+
+#[inline]
+pub fn sync_job(run: impl FnOnce() -> Result<Output, Error> + Send + 'static) -> Option<Job> {
+    job(async move { run() })
+}
+
+#[inline]
+pub fn async_job<F: Future + Send + 'static, T: 'static, E: 'static>(
+    future: F,
+    split: Splitter<F::Output, T, E>,
+    encoder: Encoder<T>,
+    classify: fn(E) -> Error,
+) -> Option<Job> {
+    job(async move { finish(future.await, split, encoder, classify) })
+}
+
+macro_rules! takers {
+    ($($name:ident($($ty:ident $offset:literal)*))*) => {$(
+        /// Takes the parameters from position `first` on.
+        #[inline]
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        pub fn $name<$($ty),*>(call: &Call<'_>, first: usize, $($ty: fn(&Call<'_>, usize) -> Option<$ty>),*) -> Option<($($ty,)*)> {
+            Some(($($ty(call, first + $offset)?,)*))
+        }
+    )*};
+}
+
+takers! {
+    take1(A 0)
+    take2(A 0 B 1)
+    take3(A 0 B 1 C 2)
+    take4(A 0 B 1 C 2 D 3)
+    take5(A 0 B 1 C 2 D 3 E 4)
+    take6(A 0 B 1 C 2 D 3 E 4 F 5)
+    take7(A 0 B 1 C 2 D 3 E 4 F 5 G 6)
+    take8(A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7)
 }
 
 /// Everything that a parameter can be taken from.
@@ -32,7 +69,7 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// Whether the parameter's default applies.
-    pub fn lacks(&self, index: usize) -> bool {
+    fn lacks(&self, index: usize) -> bool {
         let param = &self.descriptor.params[index];
         let keeps_null = || matches!(&param.ty, ParamType::Value(ty) if tape::is_nested_option((ty.name)()));
         self.arguments.get(param.name).is_none_or(|value| value.is_null() && !keeps_null())
@@ -61,7 +98,7 @@ impl<'a> Call<'a> {
     /// Why each parameter that was sent and does not decode was refused, with paths from the root.
     /// Only parameters whose keys are all `is_sound` are tried.
     pub fn refusals(&self, is_sound: impl Fn(&str) -> bool) -> impl Iterator<Item = DecodeError> {
-        self.descriptor.sent_params().filter_map(move |(index, param, ty)| {
+        self.descriptor.value_params().filter_map(move |(index, param, ty)| {
             let is_tried = if param.flatten {
                 self.flattened[index].iter().all(|key| is_sound(key))
             } else {
@@ -84,6 +121,12 @@ pub trait Arg: Sized {
     const TYPE: ParamType;
 
     fn take(call: &Call<'_>, index: usize) -> Option<Self>;
+
+    /// `Some(None)` where the parameter's default applies.
+    #[allow(clippy::option_option)]
+    fn take_if_sent(call: &Call<'_>, index: usize) -> Option<Option<Self>> {
+        if call.lacks(index) { Some(None) } else { Self::take(call, index).map(Some) }
+    }
 }
 
 #[diagnostic::do_not_recommend]

@@ -28,6 +28,7 @@ pub struct Descriptor {
     pub timeout: Option<Timeout>,
     pub execution: Execution,
     pub show_errors: bool,
+    pub allow: &'static [&'static str],
     pub params: &'static [Param],
     pub output: fn() -> Option<SchemaFn>,
     /// The function item, whose type is how relations find this skill.
@@ -56,6 +57,7 @@ impl Descriptor {
         timeout: None,
         execution: Execution::Executor,
         show_errors: false,
+        allow: &[],
         params: &[],
         output: || None,
         function: &(),
@@ -66,7 +68,7 @@ impl Descriptor {
     };
 
     pub fn crate_name(&self) -> &'static str {
-        self.module.split("::").next().unwrap_or_default()
+        super::link::crate_of(self.module)
     }
 
     pub fn location(&self) -> Location {
@@ -91,8 +93,8 @@ impl Descriptor {
         })
     }
 
-    /// The parameters that the model sends, each with its position among all of them.
-    pub fn sent_params(&self) -> impl Iterator<Item = (usize, &'static Param, &'static ValueType)> {
+    /// The parameters that are decoded from JSON, each with its position among all of them.
+    pub fn value_params(&self) -> impl Iterator<Item = (usize, &'static Param, &'static ValueType)> {
         self.params.iter().enumerate().filter_map(|(index, param)| match &param.ty {
             ParamType::Value(ty) => Some((index, param, ty)),
             ParamType::State { .. } | ParamType::Caller => None,
@@ -136,9 +138,21 @@ pub struct Param {
     pub default: Option<Shown>,
     pub examples: &'static [Shown],
     pub source: Option<&'static str>,
+    pub secret: bool,
+    pub inject: Option<&'static str>,
+    pub default_from: Option<&'static str>,
 }
 
 impl Param {
+    pub fn is_optional(&self) -> bool {
+        self.is_option || self.default.is_some()
+    }
+
+    /// Cheaper to compile than filling in `BASE`.
+    pub const fn plain(name: &'static str, docs: &'static str, ty: ParamType, is_option: bool) -> Self {
+        Self { name, docs, ty, is_option, ..Self::BASE }
+    }
+
     pub const BASE: Self = Self {
         name: "",
         docs: "",
@@ -149,6 +163,9 @@ impl Param {
         default: None,
         examples: &[],
         source: None,
+        secret: false,
+        inject: None,
+        default_from: None,
     };
 }
 

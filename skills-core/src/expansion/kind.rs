@@ -30,33 +30,63 @@ pub enum Kind {
     Text,
     Collection,
     Bool,
+    /// State or the caller.
+    Injected,
     /// Only its schema can tell, so `Registry::check` has to.
     Unknown,
 }
 
+/// Fails the build from a constant. One call is far cheaper to compile than an `assert!` in place.
+#[track_caller]
+pub const fn require(condition: bool, message: &str) {
+    assert!(condition, "{}", message);
+}
+
+/// Each `takes_` fails the build if the type does not.
 impl Kind {
-    pub const fn may_be_number(self) -> bool {
-        matches!(self, Self::Integer { .. } | Self::Float { .. } | Self::Unknown)
+    #[track_caller]
+    pub const fn takes_keys(self) {
+        require(
+            !matches!(self, Self::Injected),
+            "the host provides this parameter and the model never sees it; remove `#[param]`",
+        );
     }
 
-    pub const fn may_be_text(self) -> bool {
-        matches!(self, Self::Text | Self::Unknown)
+    #[track_caller]
+    pub const fn takes_bound(self, bound: Bound) {
+        let holds = match self {
+            Self::Integer { min, max } => bound.is_integer() && min <= bound.0 && bound.0 <= max,
+            Self::Float { max } => bound.1.abs() <= max,
+            Self::Unknown | Self::Injected => true,
+            _ => panic!("`min` and `max` are for numbers; for a length, write `min_len` or `max_len`"),
+        };
+        require(holds, "this bound is not a value of the parameter's type; change the bound or the type");
     }
 
-    pub const fn may_have_length(self) -> bool {
-        matches!(self, Self::Text | Self::Collection | Self::Unknown)
+    #[track_caller]
+    pub const fn takes_length(self) {
+        let fits = matches!(self, Self::Text | Self::Collection | Self::Unknown | Self::Injected);
+        require(
+            fits,
+            "`min_len` and `max_len` are for text, lists and maps; for a number, write `min` or `max`",
+        );
+    }
+
+    #[track_caller]
+    pub const fn takes_pattern(self) {
+        let fits = matches!(self, Self::Text | Self::Unknown | Self::Injected);
+        require(
+            fits,
+            "`pattern` and `format` are for text; remove it, or for a list, give the items a type that has it",
+        );
+    }
+
+    pub const fn is_injected(self) -> bool {
+        matches!(self, Self::Injected)
     }
 
     pub const fn may_be_struct(self) -> bool {
-        matches!(self, Self::Unknown)
-    }
-
-    pub const fn holds(self, bound: Bound) -> bool {
-        match self {
-            Self::Integer { min, max } => bound.is_integer() && min <= bound.0 && bound.0 <= max,
-            Self::Float { max } => bound.1.abs() <= max,
-            _ => true,
-        }
+        matches!(self, Self::Unknown | Self::Injected)
     }
 }
 
@@ -64,17 +94,8 @@ pub trait Known {
     const KIND: Kind;
 }
 
-pub trait Injected {}
-
-impl<T> Injected for State<T> {}
-impl Injected for Caller {}
-
 impl<T: Known> Probe<T> {
     pub const KIND: Kind = T::KIND;
-}
-
-impl<T: Injected> Probe<T> {
-    pub const INJECTED: bool = true;
 }
 
 impl<T> Probe<Option<T>> {
@@ -83,7 +104,7 @@ impl<T> Probe<Option<T>> {
 
 pub trait UnknownType {
     const KIND: Kind = Kind::Unknown;
-    const INJECTED: bool = false;
+
     const IS_OPTION: bool = false;
 }
 
@@ -110,6 +131,7 @@ known!(Kind::Integer { min: i64::MIN as i128, max: u64::MAX as i128 } => [] i128
 known!(u64::KIND => [] u128);
 known!(Kind::Float { max: f32::MAX as f64 } => [] f32);
 known!(Kind::Float { max: f64::MAX } => [] f64);
+known!(Kind::Injected => [T] State<T>, [] Caller);
 known!(Kind::Bool => [] bool);
 known!(Kind::Text => [] String, [] str, [] char, [] PathBuf, [] Cow<'_, str>);
 known!(Kind::Collection => [T] Vec<T>, [T] [T], [T] VecDeque<T>, [T, const N: usize] [T; N], [T] BTreeSet<T>,

@@ -2,17 +2,33 @@
 
 pub use backend::*;
 
-#[cfg(all(
-    not(feature = "inventory"),
-    any(
-        target_os = "linux",
-        target_os = "macos",
-        target_os = "windows",
-        target_os = "freebsd",
-        target_os = "openbsd",
-        target_os = "illumos"
-    )
-))]
+/// What one use of `registry![..]` names.
+pub struct Selection {
+    pub module: &'static str,
+    /// Each crate, or `crate`, with its prefix.
+    pub entries: &'static [(&'static str, &'static str)],
+}
+
+impl Selection {
+    /// Each crate's real name, with its prefix.
+    pub fn crates(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let own = crate_of(self.module);
+        self.entries.iter().map(move |&(name, prefix)| (if name == "crate" { own } else { name }, prefix))
+    }
+}
+
+pub(super) fn crate_of(module: &str) -> &str {
+    module.split("::").next().unwrap_or_default()
+}
+
+#[cfg(not(probe))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __note_selection {
+    ($selection:ident) => {};
+}
+
+#[cfg(linkme)]
 mod backend {
     pub use linkme;
 
@@ -39,17 +55,7 @@ mod backend {
     }
 }
 
-#[cfg(not(all(
-    not(feature = "inventory"),
-    any(
-        target_os = "linux",
-        target_os = "macos",
-        target_os = "windows",
-        target_os = "freebsd",
-        target_os = "openbsd",
-        target_os = "illumos"
-    )
-)))]
+#[cfg(not(linkme))]
 mod backend {
     pub use inventory;
 

@@ -7,11 +7,13 @@ mod link;
 mod returns;
 mod values;
 
-pub use bind::{Arg, Call, Job, job};
+pub use std::option::Option::{None, Some};
+
+pub use bind::*;
 pub use descriptor::{
     Bound, Constraint, Descriptor, ExampleDecl, Execution, Param, ParamType, RelationDecl, Shown, ValueType,
 };
-pub use kind::{Kind, Probe};
+pub use kind::{Kind, Probe, require};
 pub use link::*;
 pub use returns::{Encoder, Output, SchemaFn, finish};
 pub use values::{Accepts, AcceptsList, Showable};

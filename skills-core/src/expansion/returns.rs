@@ -34,6 +34,8 @@ impl Output {
     }
 }
 
+pub type Splitter<R, T, E> = fn(R) -> Result<T, E>;
+
 pub struct Encoder<T> {
     pub encode: fn(T) -> Result<Output, serde_json::Error>,
     pub schema: Option<SchemaFn>,
@@ -44,12 +46,13 @@ pub struct Encoder<T> {
 /// hidden like any other, even where returned errors are shown.
 #[inline]
 #[allow(clippy::needless_pass_by_value, reason = "the expansion is shorter without borrows")]
-pub fn finish<T, E>(
-    result: Result<T, E>,
+pub fn finish<R, T, E>(
+    returned: R,
+    split: Splitter<R, T, E>,
     encoder: Encoder<T>,
     classify: fn(E) -> Error,
 ) -> Result<Output, Error> {
-    match result {
+    match split(returned) {
         Ok(value) => Ok((encoder.encode)(value).expect("the result cannot be written as JSON")),
         Err(error) => Err(classify(error)),
     }
@@ -58,8 +61,8 @@ pub fn finish<T, E>(
 // First question: is it a `Result`?
 
 impl<T, E> Probe<Result<T, E>> {
-    pub fn skill_result(self, returned: Result<T, E>) -> Result<T, E> {
-        returned
+    pub fn skill_splitter(self) -> Splitter<Result<T, E>, T, E> {
+        |returned| returned
     }
 
     pub fn skill_value(self) -> Probe<T> {
@@ -72,8 +75,8 @@ impl<T, E> Probe<Result<T, E>> {
 }
 
 pub trait NotResult<T>: Sized {
-    fn skill_result(self, returned: T) -> Result<T, Infallible> {
-        Ok(returned)
+    fn skill_splitter(self) -> Splitter<T, T, Infallible> {
+        Ok
     }
 
     fn skill_value(self) -> Probe<T> {

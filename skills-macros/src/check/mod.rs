@@ -18,7 +18,7 @@ pub fn skill(skill: &mut Skill<'_>, errors: &mut Errors) {
     contradictions(skill, errors);
     wire_names(&skill.params, errors);
     for param in &mut skill.params {
-        flattening(param, errors);
+        exclusions(param, errors);
         constraints::declared(&mut param.keys, errors);
         for value in param.keys.default.iter().chain(&param.keys.examples) {
             constraints::value(value, &param.keys, errors);
@@ -125,17 +125,31 @@ fn wire_names(params: &[Param], errors: &mut Errors) {
     }
 }
 
-fn flattening(param: &mut Param, errors: &mut Errors) {
-    if param.is_flattened() {
-        for key in param.keys.given.iter().filter(|key| *key != "flatten") {
-            errors.at(
-                key,
-                format!(
-                    "a flattened parameter has no entry of its own for `{key}`; annotate the struct's fields"
-                ),
-            );
+/// The keys that rule others out.
+fn exclusions(param: &mut Param, errors: &mut Errors) {
+    let keys = &mut param.keys;
+    for (owner, allowed, why) in [
+        (
+            "flatten",
+            &["secret"][..],
+            "a flattened parameter has no entry of its own, so annotate the struct's fields",
+        ),
+        ("inject", &["secret", "default"], "an injected parameter is in no schema, so remove one of them"),
+    ] {
+        if keys.key(owner).is_some() {
+            for key in
+                keys.given.iter().filter(|key| *key != owner && !allowed.iter().any(|name| *key == name))
+            {
+                errors.at(key, format!("`{key}` does not go with `{owner}`: {why}"));
+            }
+            return keys.constraints.clear();
         }
-        param.keys.constraints.clear();
+    }
+    if let (Some(_), Some(default)) = (keys.key("secret"), keys.key("default")) {
+        errors.at(
+            default,
+            "a default is shown to the model, so a secret cannot have one; use `default_from` or `inject`",
+        );
     }
 }
 
@@ -157,6 +171,10 @@ fn examples(skill: &mut Skill<'_>, errors: &mut Errors) {
             };
             if seen.contains(&position) {
                 errors.at(name, format!("this example gives `{name}` twice; remove one"));
+            }
+            if skill.params[position].keys.inject.is_some() {
+                errors
+                    .at(name, "the host provides this parameter and the model never sends it; leave it out");
             }
             seen.push(position);
             constraints::value(value, &skill.params[position].keys, errors);

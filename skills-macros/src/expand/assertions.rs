@@ -1,6 +1,6 @@
 //! The mistakes that depend on types, as constants that fail to evaluate. `cargo check` runs them.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
@@ -20,16 +20,18 @@ pub fn all(skill: &Skill<'_>) -> TokenStream {
                 && !matches!(literal::peeled(value), syn::Expr::Lit(_))
             {
                 let message = "the host provides this parameter and the model never sends it; leave it out";
-                tokens.extend(assert(name.span(), &quote!(!#probe::INJECTED), message));
+                tokens.extend(assert(name.span(), &quote!(!#probe::KIND.is_injected()), message));
             }
             let keys = &param.keys;
-            let may_be_omitted = param.is_plainly_omissible || keys.default.is_some() || param.is_flattened();
+            let may_be_omitted = param.is_plainly_omissible
+                || keys.default.as_ref().or(keys.inject.as_ref()).or(keys.default_from.as_ref()).is_some()
+                || param.is_flattened();
             if given.is_none() && !may_be_omitted && !keys.is_incomplete && !name.is_empty() {
                 let message =
                     format!("this example leaves out `{name}`, which is required; add `{name} = ..`");
                 tokens.extend(assert(
                     example.key.span(),
-                    &quote!(#probe::IS_OPTION || #probe::INJECTED),
+                    &quote!(#probe::IS_OPTION || #probe::KIND.is_injected()),
                     &message,
                 ));
             }
@@ -38,8 +40,19 @@ pub fn all(skill: &Skill<'_>) -> TokenStream {
     tokens
 }
 
+fn constant(span: Span, check: &TokenStream) -> TokenStream {
+    quote_spanned!(at(span)=> const _: () = #check;)
+}
+
 fn assert(span: Span, condition: &TokenStream, message: &str) -> TokenStream {
-    quote_spanned!(at(span)=> const _: () = ::core::assert!(#condition, "{}", #message);)
+    constant(span, &quote_spanned!(at(span)=> __skills::require(#condition, #message)))
+}
+
+/// Calls a method of the type's `Kind`.
+fn ask(param: &Param, key: &Ident, method: &str, argument: Option<&TokenStream>) -> TokenStream {
+    let (span, ty) = (at(key.span()), &param.decoded);
+    let method = Ident::new(method, span);
+    constant(key.span(), &quote_spanned!(span=> __skills::Probe::<#ty>::KIND.#method(#argument)))
 }
 
 fn probe(param: &Param) -> TokenStream {
@@ -50,14 +63,13 @@ fn probe(param: &Param) -> TokenStream {
 fn param(param: &Param) -> TokenStream {
     let (probe, keys) = (probe(param), &param.keys);
     let mut tokens = TokenStream::new();
-    if let Some(first) = keys.given.first() {
-        let message = "the host provides this parameter and the model never sees it; remove `#[param]`";
-        tokens.extend(assert(first.span(), &quote!(!#probe::INJECTED), message));
+    if let Some(first) = keys.given.first().filter(|_| !param.is_plainly_sent) {
+        tokens.extend(ask(param, first, "takes_keys", None));
     }
     let needs_name = keys.rename.is_none() && !param.is_flattened() && !keys.is_incomplete;
     if needs_name && !is_portable(&param.wire_name(), "_") {
         let message = "the model needs an ASCII name for this parameter; add `#[param(rename = \"..\")]`";
-        tokens.extend(assert(param.pattern.span(), &quote!(#probe::INJECTED), message));
+        tokens.extend(assert(param.pattern.span(), &quote!(#probe::KIND.is_injected()), message));
     }
     if let Some(flatten) = keys.key("flatten") {
         let message =
@@ -68,7 +80,12 @@ fn param(param: &Param) -> TokenStream {
             message,
         ));
     }
-    tokens.extend(keys.constraints.iter().map(|constraint| fits(constraint, &probe)));
+    let unsure = keys.constraints.iter().filter(|constraint| !plainly_fits(constraint, param));
+    tokens.extend(unsure.map(|Constraint { key, value }| match key.to_string().as_str() {
+        "min" | "max" => ask(param, key, "takes_bound", Some(&bound(value))),
+        "min_len" | "max_len" => ask(param, key, "takes_length", None),
+        _ => ask(param, key, "takes_pattern", None),
+    }));
     for (low, high) in [("min", "max"), ("min_len", "max_len")] {
         if let (Some(min), Some(max)) = (keys.constraint(low), keys.constraint(high))
             && literal::number(&min.value).and(literal::number(&max.value)).is_none()
@@ -81,30 +98,13 @@ fn param(param: &Param) -> TokenStream {
     tokens
 }
 
-fn fits(Constraint { key, value }: &Constraint, probe: &TokenStream) -> TokenStream {
-    let kind = quote!(#probe::KIND);
-    match key.to_string().as_str() {
-        "min" | "max" => {
-            let wrong_type =
-                format!("`{key}` is for numbers; for the length of a text or a list, write `{key}_len`");
-            let (bound, outside) = (
-                bound(value),
-                "this bound is not a value of the parameter's type; change the bound or the type",
-            );
-            let mut tokens = assert(key.span(), &quote!(#kind.may_be_number()), &wrong_type);
-            tokens.extend(assert(value.span(), &quote!(#kind.holds(#bound)), outside));
-            tokens
-        }
-        name @ ("min_len" | "max_len") => {
-            let message =
-                format!("`{key}` is for text, lists and maps; for a number, write `{}`", &name[..3]);
-            assert(key.span(), &quote!(#kind.may_have_length()), &message)
-        }
-        _ => {
-            let message = format!(
-                "`{key}` is for text; remove it, or for a list put it on a type of its own for the items"
-            );
-            assert(key.span(), &quote!(#kind.may_be_text()), &message)
-        }
+/// The commonest constraints, whose spelling shows that they fit. Each constant costs build time.
+fn plainly_fits(Constraint { key, value }: &Constraint, param: &Param) -> bool {
+    let name = param.decoded.clone().into_iter().last().map(|token| token.to_string()).unwrap_or_default();
+    if key == "min" || key == "max" {
+        ["u32", "u64", "usize", "i32", "i64", "f64"].contains(&name.as_str())
+            && matches!(literal::number(value), Some(literal::Number::Integer(0..=65_535)))
+    } else {
+        name == "String"
     }
 }

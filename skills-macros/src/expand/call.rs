@@ -9,8 +9,11 @@ use syn::ReturnType;
 use syn::spanned::Spanned;
 
 use super::{at, values};
-use crate::parse::Skill;
 use crate::parse::types::{self, Passing};
+use crate::parse::{Param, Skill};
+
+/// The runtime has `take1` to `take8`.
+const TAKEN_AT_ONCE: usize = 8;
 
 pub fn function(skill: &Skill<'_>) -> TokenStream {
     let ident = &skill.function.sig.ident;
@@ -43,34 +46,55 @@ pub fn output(skill: &Skill<'_>) -> TokenStream {
     quote!(|| #encoder.schema)
 }
 
+/// Early returns, closures and `async` blocks are what take the compiler longest here, so there
+/// are as few as can be.
 pub fn bind(skill: &Skill<'_>) -> TokenStream {
     let span = at(skill.function.sig.ident.span());
-    let (mut bindings, mut arguments) = (Vec::new(), Vec::new());
+
+    let (mut takes, mut defaults, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
     for (index, param) in skill.params.iter().enumerate() {
         let (local, ty) =
             (format_ident!("__argument{index}", span = at(param.pattern.span())), &param.decoded);
-        let mut value = quote_spanned!(span=> <#ty as __skills::Arg>::take(__call, #index)?);
-        if let Some(default) = &param.keys.default {
+        let method = if param.keys.default.is_some() { quote!(take_if_sent) } else { quote!(take) };
+        takes.push((local.clone(), quote_spanned!(span=> <#ty as __skills::Arg>::#method)));
+        defaults.extend(param.keys.default.iter().map(|default| {
             let default = values::typed(default, param);
-            value = quote_spanned!(span=> if __call.lacks(#index) { #default } else { #value });
-        }
-        bindings.push(quote_spanned!(span=> let #local = #value;));
+            quote_spanned!(span=> let #local = match #local { __skills::Some(__sent) => __sent, __skills::None => #default };)
+        }));
+
         arguments.push(match param.passing {
             Passing::Moved => quote!(#local),
+
             Passing::Lent => quote!(&#local),
             Passing::OptionAsRef => quote!(#local.as_ref()),
             Passing::OptionAsDeref => quote!(#local.as_deref()),
         });
     }
     let (function, (probe, encoder)) = (function(skill), returned(skill));
-    let wait = skill.function.sig.asyncness.map(|_| quote_spanned!(span=> .await));
-    quote_spanned! {span=>
-        |__call| {
-            #(#bindings)*
-            __skills::job(async move {
-                let __returned = #function(#(#arguments),*) #wait;
-                __skills::finish(#probe.skill_result(__returned), #encoder, (&&&&&#probe.skill_error()).skill_classifier())
-            })
-        }
+    let call = quote_spanned!(span=> #function(#(#arguments),*));
+    let finisher = quote_spanned!(span=> #probe.skill_splitter(), #encoder, (&&&&&#probe.skill_error()).skill_classifier());
+
+    // A block must own what is lent. Around state, it also keeps one that is not `Sync` to one error.
+    let needs_block = |param: &Param| {
+        !matches!(param.passing, Passing::Moved) || types::find_word(param.decoded.clone(), "State").is_some()
+    };
+    let job = if skill.function.sig.asyncness.is_none() {
+        quote_spanned!(span=> __skills::sync_job(move || __skills::finish(#call, #finisher)))
+    } else if skill.params.iter().any(needs_block) {
+        quote_spanned!(span=> __skills::job(async move { __skills::finish(#call.await, #finisher) }))
+    } else {
+        quote_spanned!(span=> __skills::async_job(#call, #finisher))
+    };
+    let mut body = quote!({ #(#defaults)* #job });
+    for (chunk, takes) in takes.chunks(TAKEN_AT_ONCE).enumerate().rev() {
+        let (take, first) = (format_ident!("take{}", takes.len()), chunk * TAKEN_AT_ONCE);
+        let (locals, takes): (Vec<_>, Vec<_>) = takes.iter().cloned().unzip();
+        body = quote_spanned! {span=>
+            match __skills::#take(__call, #first, #(#takes),*) {
+                __skills::Some((#(#locals,)*)) => #body,
+                __skills::None => __skills::None,
+            }
+        };
     }
+    quote_spanned!(span=> |__call| #body)
 }

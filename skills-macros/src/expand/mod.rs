@@ -52,7 +52,12 @@ pub fn skill(skill: &Skill<'_>) -> TokenStream {
             ..__skills::Descriptor::BASE
         };
     };
-    let record = detached(record, &skill.function.sig.generics);
+    let generics = &skill.function.sig.generics;
+    let record = if skill.owner.is_some() || !generics.params.is_empty() {
+        detached(record, generics)
+    } else {
+        record
+    };
     quote! {
         #allow
         const _: () = {
@@ -136,6 +141,7 @@ fn fields(skill: &Skill<'_>) -> TokenStream {
                 .then(|| quote!(__skills::Effects { #(#effects: true,)* ..__skills::Effects::NONE })),
         ),
         some_field("timeout", timeout),
+        list_field("allow", keys.allow.iter().map(|lint| quote!(__skills::lints::#lint))),
         field("execution", is_blocking.then(|| quote!(__skills::Execution::BlockingPool))),
         field("show_errors", keys.flag("show_errors").map(|_| true)),
     ]
@@ -145,23 +151,27 @@ fn fields(skill: &Skill<'_>) -> TokenStream {
 
 fn param(param: &Param) -> TokenStream {
     let (name, ty, keys) = (param.wire_name(), &param.decoded, &param.keys);
+    let (docs, wire_type) =
+        (docs(&param.docs).unwrap_or_else(|| quote!("")), quote!(<#ty as __skills::Arg>::TYPE));
+    let is_option = if param.is_plainly_sent && !param.is_plainly_omissible {
+        quote!(false)
+    } else {
+        quote!(__skills::Probe::<#ty>::IS_OPTION)
+    };
     let fields = [
-        field("docs", docs(&param.docs)),
         field("flatten", param.is_flattened().then_some(true)),
         list_field("constraints", keys.constraints.iter().map(constraint)),
         some_field("default", keys.default.as_ref().map(|value| values::shown(value, param))),
         list_field("examples", keys.examples.iter().map(|value| values::shown(value, param))),
         some_field("source", keys.source.as_ref()),
+        field("secret", keys.key("secret").map(|_| true)),
+        some_field("inject", keys.inject.as_ref()),
+        some_field("default_from", keys.default_from.as_ref()),
     ];
-    quote! {
-        __skills::Param {
-            name: #name,
-            ty: <#ty as __skills::Arg>::TYPE,
-            is_option: __skills::Probe::<#ty>::IS_OPTION,
-            #(#fields)*
-            ..__skills::Param::BASE
-        }
+    if fields.iter().all(TokenStream::is_empty) {
+        return quote!(__skills::Param::plain(#name, #docs, #wire_type, #is_option));
     }
+    quote!(__skills::Param { name: #name, docs: #docs, ty: #wire_type, is_option: #is_option, #(#fields)* ..__skills::Param::BASE })
 }
 
 fn constraint(Constraint { key, value }: &Constraint) -> TokenStream {

@@ -72,6 +72,8 @@ pub struct Param {
     pub keys: ParamKeys,
     /// Its spelling shows that a call can leave it out, which saves asking the compiler.
     pub is_plainly_omissible: bool,
+    /// Likewise, that the model sends it.
+    pub is_plainly_sent: bool,
 }
 
 impl Param {
@@ -162,6 +164,7 @@ fn self_param(receiver: &Receiver, owner: Option<&Owner>, krate: &Path) -> (Para
         docs: Vec::new(),
         keys: ParamKeys::default(),
         is_plainly_omissible: true,
+        is_plainly_sent: false,
     };
     (param, problem.map_or(Ok(()), |message| Err(syn::Error::new_spanned(receiver, message))))
 }
@@ -173,7 +176,9 @@ fn typed_param(typed: &PatType, errors: &mut Errors) -> (Param, syn::Result<()>)
         Ok(decoded) => (decoded, Ok(())),
         Err(error) => ((TokenStream::new(), Passing::Moved), Err(error)),
     };
+    let is_plainly_sent = types::is_plain_data(&typed.ty);
     let param = Param {
+        is_plainly_sent,
         ident: match &*typed.pat {
             Pat::Ident(pattern) => Some(pattern.ident.unraw()),
             _ => None,
@@ -183,7 +188,7 @@ fn typed_param(typed: &PatType, errors: &mut Errors) -> (Param, syn::Result<()>)
         passing,
         docs: function::docs(&typed.attrs),
         keys,
-        is_plainly_omissible: types::is_spelled(&typed.ty, "Option")
+        is_plainly_omissible: types::is_spelled(types::referent(&typed.ty), "Option")
             || (types::is_spelled(&typed.ty, "State") && types::first_argument(&typed.ty).is_some()),
     };
     (param, result)

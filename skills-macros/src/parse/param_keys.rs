@@ -19,6 +19,9 @@ pub const KEYS: &[Key] = &[
     Key::once("format", r#"format = "date""#),
     Key::many("example", "example = value"),
     Key::once("source", r#"source = "the result of order_list""#),
+    Key::once("secret", "secret"),
+    Key::once("inject", r#"inject = "user_id""#),
+    Key::once("default_from", r#"default_from = "locale""#),
 ];
 
 #[derive(Default)]
@@ -30,6 +33,8 @@ pub struct ParamKeys {
     pub constraints: Vec<Constraint>,
     pub examples: Vec<Expr>,
     pub source: Option<Expr>,
+    pub inject: Option<Expr>,
+    pub default_from: Option<Expr>,
     /// Something was unreadable, so conclusions from what is missing would be noise.
     pub is_incomplete: bool,
 }
@@ -63,6 +68,8 @@ pub fn parse(tokens: TokenStream, errors: &mut Errors) -> ParamKeys {
             "rename" => keys.rename = entry.string(errors),
             "example" => keys.examples.extend(entry.expr(errors)),
             "source" => keys.source = entry.text(errors),
+            "inject" => keys.inject = entry.text(errors),
+            "default_from" => keys.default_from = entry.text(errors),
             "min" | "max" => keys.constraints.extend(amount(&entry, errors, |_| true).map(constraint)),
             "min_len" | "max_len" => {
                 let is_length = |number| matches!(number, Number::Integer(0..));

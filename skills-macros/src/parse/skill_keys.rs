@@ -29,6 +29,7 @@ pub const KEYS: &[Key] = &[
     Key::once("timeout", r#"timeout = "5s""#),
     Key::once("inline", "inline"),
     Key::once("show_errors", "show_errors"),
+    Key::many("allow", "allow(no_negative)"),
     CRATE,
 ];
 
@@ -46,6 +47,7 @@ pub struct SkillKeys {
     pub keywords: Vec<Expr>,
     pub relations: Vec<Relation>,
     pub timeout: Option<Limit<u64>>,
+    pub allow: Vec<Ident>,
     flags: Vec<Ident>,
     /// A key was unreadable, and may have been meant as the description.
     pub may_describe: bool,
@@ -93,6 +95,12 @@ pub fn parse(tokens: &TokenStream, errors: &mut Errors) -> SkillKeys {
             "pairs_with" => keys.relations.extend(relations(&entry, "PairsWith", errors)),
             "requires" => keys.relations.extend(relations(&entry, "Requires", errors)),
             "prefer_over" => keys.relations.extend(preference(&entry, errors)),
+            "allow" => keys.allow.extend(
+                entry
+                    .list(errors, |input| input.parse_terminated(Ident::parse, Token![,]))
+                    .into_iter()
+                    .flatten(),
+            ),
             "timeout" => keys.timeout = limit(&entry, errors, duration),
             _ => keys.flags.extend(entry.flag(errors).then_some(entry.ident)),
         }

@@ -37,6 +37,17 @@ pub fn is_spelled(ty: &Type, name: &str) -> bool {
     last_segment(ty).is_some_and(|segment| segment.ident == name)
 }
 
+pub fn is_plain_data(ty: &Type) -> bool {
+    const NAMES: [&str; 12] =
+        ["str", "String", "bool", "u8", "u32", "u64", "usize", "i32", "i64", "f64", "Vec", "Option"];
+    last_segment(referent(ty)).is_some_and(|segment| NAMES.contains(&segment.ident.to_string().as_str()))
+}
+
+/// Without its `&`.
+pub fn referent(ty: &Type) -> &Type {
+    if let Type::Reference(reference) = peeled(ty) { &reference.elem } else { ty }
+}
+
 pub fn first_argument(ty: &Type) -> Option<&Type> {
     let PathArguments::AngleBracketed(arguments) = &last_segment(ty)?.arguments else { return None };
     match arguments.args.first()? {

@@ -11,7 +11,7 @@ use skills_core::__private::tape::{MAX_EXACT_FLOAT, Node, Number, Path, Step, To
 use super::instance::Local;
 use super::shape::{Id, Shape, Shapes, Types};
 use super::union::{self, Nearest};
-use super::{Fault, FaultKind, MAX_FAULTS, spelling, words};
+use super::{Fault, FaultKind, HIDDEN, MAX_FAULTS, spelling, words};
 
 /// The keywords of a container that its description in words covers.
 const WORDED: [&str; 7] =
@@ -19,8 +19,8 @@ const WORDED: [&str; 7] =
 const MAX_DETAIL_CHARS: usize = 240;
 
 /// At most one more than `MAX_FAULTS`, which tells that there are more.
-pub(super) fn faults(shapes: &Shapes, id: Id, node: Node<'_>) -> Vec<Fault> {
-    let mut explainer = Explainer { shapes, path: Path::default(), faults: Vec::new(), listings: 0 };
+pub(super) fn faults(shapes: &Shapes, id: Id, node: Node<'_>, secrets: &[String]) -> Vec<Fault> {
+    let mut explainer = Explainer { shapes, secrets, path: Path::default(), faults: Vec::new(), listings: 0 };
     explainer.value(node, id);
     explainer.faults.truncate(MAX_FAULTS + 1);
     explainer.faults
@@ -42,6 +42,8 @@ pub(super) fn from_error(at: &Path<'_>, error: &ValidationError<'_>) -> Fault {
 
 struct Explainer<'a> {
     shapes: &'a Shapes,
+    /// The parameters whose values, and whose own keys, must not be told.
+    secrets: &'a [String],
     path: Path<'a>,
     faults: Vec<Fault>,
     /// How many unions have had their shapes listed.
@@ -51,6 +53,14 @@ struct Explainer<'a> {
 impl<'a> Explainer<'a> {
     fn is_full(&self) -> bool {
         self.faults.len() > MAX_FAULTS
+    }
+
+    /// The arguments as a whole count too, since there the secret is somewhere in the text.
+    fn is_secret(&self) -> bool {
+        match self.path.0.first() {
+            Some(Step::Key(parameter)) => self.secrets.iter().any(|secret| secret == parameter),
+            _ => !self.secrets.is_empty(),
+        }
     }
 
     fn under(&mut self, step: Step<'a>, explain: impl FnOnce(&mut Self)) {
@@ -95,6 +105,7 @@ impl<'a> Explainer<'a> {
 
     fn invalid(&mut self, node: Node<'a>, id: Id) {
         let shapes = self.shapes;
+        let told = Some(node).filter(|_| !self.is_secret());
         let listed = shapes[id].forms.iter().filter_map(|form| shapes[*form].values()).flatten();
         let is_inexact = matches!(node.token(), Token::Number(Number::Float(value)) if value.abs() >= MAX_EXACT_FLOAT)
             && shapes[id].types.has(Types::INTEGER)
@@ -107,18 +118,19 @@ impl<'a> Explainer<'a> {
         };
         self.faults.push(Fault {
             expected: Some(words::expected(shapes, id, Some(node))),
-            received: Some(words::received(node)),
-            nearest: nearest_value(node, listed),
+            received: told.map(words::received),
+            nearest: told.and_then(|node| nearest_value(node, listed)),
             detail: detail.map(Into::into),
             ..Fault::new(FaultKind::Invalid, &self.path)
         });
     }
 
     fn bad_tag(&mut self, sent: Option<Node<'a>>, tags: &[Value]) {
+        let told = sent.filter(|_| !self.is_secret());
         self.faults.push(Fault {
             expected: Some(words::one_of(tags)),
-            received: sent.map(words::received),
-            nearest: sent.and_then(|sent| nearest_value(sent, tags)),
+            received: told.map(words::received),
+            nearest: told.and_then(|sent| nearest_value(sent, tags)),
             ..Fault::new(if sent.is_some() { FaultKind::Invalid } else { FaultKind::Missing }, &self.path)
         });
     }
@@ -131,7 +143,11 @@ impl<'a> Explainer<'a> {
             .and_then(|rules| rules.validate(Local(node)).err())
         {
             let is_worded = error.instance_path().is_empty() && WORDED.contains(&error.kind().keyword());
-            if is_worded { self.invalid(node, id) } else { self.faults.push(from_error(&self.path, &error)) }
+            if is_worded || (self.is_secret() && error.kind().keyword() != "required") {
+                self.invalid(node, id);
+            } else {
+                self.faults.push(from_error(&self.path, &error));
+            }
         }
         for (index, item) in node.as_array().into_iter().flatten().enumerate() {
             if self.is_full() {
@@ -144,9 +160,13 @@ impl<'a> Explainer<'a> {
             if self.is_full() {
                 return;
             }
-            self.under(Step::Key(key.into()), |this| match form.member(key) {
-                Some(shape) => this.value(value, shape),
-                None => this.unknown(key, node, form),
+            let is_part_of_secret =
+                !self.path.0.is_empty() && self.is_secret() && form.property(key).is_none();
+            self.under(Step::Key(if is_part_of_secret { HIDDEN } else { key }.into()), |this| {
+                match form.member(key) {
+                    Some(shape) => this.value(value, shape),
+                    None => this.unknown(key, node, form),
+                }
             });
         }
         for property in

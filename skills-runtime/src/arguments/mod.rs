@@ -26,6 +26,8 @@ pub use input::Arguments;
 use instance::{Local, Validator};
 use shape::{Id, Shapes};
 
+/// Stands for what must not be told.
+pub(crate) const HIDDEN: &str = "[hidden]";
 const MAX_BYTES: usize = 4 << 20;
 const MAX_DEPTH: usize = 64;
 pub(crate) const MAX_FAULTS: usize = 20;
@@ -85,31 +87,49 @@ impl Contract {
         &self,
         arguments: &Arguments<'_>,
         policy: Policy,
+        secrets: &[String],
         repairs: &mut Vec<Repair>,
         then: impl FnOnce(Node<'_>, Vec<Fault>) -> R,
     ) -> Result<R, Box<Fault>> {
-        let reading = arguments.read(policy.repair).map_err(|error| arguments.fault(error, true))?;
+        let reading =
+            arguments.read(policy.repair).map_err(|error| arguments.fault(error, secrets.is_empty()))?;
         repairs.extend(reading.repairs.iter().map(|&kind| Repair { kind, path: String::new() }));
         let sent = Node::new(&reading.tape);
         if self.accepts(sent) {
             return Ok(then(sent, Vec::new()));
         }
         let mut conformed = conform::conform(self.shapes(), Shapes::ROOT, sent, policy);
+        for secret in secrets {
+            // A map's keys are part of its value.
+            conformed
+                .repairs
+                .iter_mut()
+                .filter(|repair| fault::is_under(&repair.path, secret))
+                .for_each(|repair| repair.path.clone_from(secret));
+        }
         repairs.append(&mut conformed.repairs);
         let mended = Node::new(&conformed.tape);
-        Ok(then(mended, if self.accepts(mended) { Vec::new() } else { self.faults(mended) }))
+        Ok(then(mended, if self.accepts(mended) { Vec::new() } else { self.faults(mended, secrets) }))
     }
 
     /// Never empty.
-    fn faults(&self, refused: Node<'_>) -> Vec<Fault> {
-        let mut faults = explain::faults(self.shapes(), Shapes::ROOT, refused);
+    fn faults(&self, refused: Node<'_>, secrets: &[String]) -> Vec<Fault> {
+        let mut faults = explain::faults(self.shapes(), Shapes::ROOT, refused, secrets);
         if faults.is_empty() {
             let value = refused.to_value();
             let declared = || self.declared.as_ref()?.validate(&value).err();
-            faults.push(match self.validator.validate(Local(refused)).err().or_else(declared) {
-                Some(error) => explain::from_error(&Path::default(), &error),
-                None => Fault::explained(FaultKind::Invalid, "", "the arguments do not meet the schema"),
-            });
+            faults.push(
+                match self
+                    .validator
+                    .validate(Local(refused))
+                    .err()
+                    .or_else(declared)
+                    .filter(|_| secrets.is_empty())
+                {
+                    Some(error) => explain::from_error(&Path::default(), &error),
+                    None => Fault::explained(FaultKind::Invalid, "", "the arguments do not meet the schema"),
+                },
+            );
         }
         faults
     }
@@ -119,7 +139,7 @@ impl Contract {
         let tape = tape::from_value(value);
         let conformed = conform::conform(self.shapes(), part, Node::new(&tape), Policy::default());
         let settled = Node::new(&conformed.tape);
-        let faults = explain::faults(self.shapes(), part, settled);
+        let faults = explain::faults(self.shapes(), part, settled, &[]);
         if faults.is_empty() { Ok(settled.to_value()) } else { Err(faults) }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use serde_json::{Value, json};
-use skills_core::__private::keywords::{self, allowed_values, escaped, list, mentions, named};
+use skills_core::__private::keywords::{self, allowed_values, escaped, list, named};
 use skills_core::__private::tape::{Node, Token};
 use skills_core::Schema;
 
@@ -212,11 +212,8 @@ impl Shapes {
         self[id].local.get_or_init(|| has_rules().then(|| self.compile(own.clone()))?).as_ref()
     }
 
-    fn compile(&self, mut part: Value) -> Option<Validator> {
-        if mentions(&part, &["$ref"]) {
-            part["$defs"] = self.schema["$defs"].clone();
-        }
-        schema::compile(&part).ok()
+    fn compile(&self, part: Value) -> Option<Validator> {
+        schema::compile_part(part, &self.schema["$defs"])
     }
 
     /// The one value that a property must have, if it is a union's tag.

@@ -51,7 +51,7 @@ pub(super) fn one_of(values: &[Value]) -> String {
 }
 
 /// What belongs where `sent` was sent.
-pub(super) fn expected(shapes: &Shapes, id: Id, sent: Option<Node<'_>>) -> String {
+pub(crate) fn expected(shapes: &Shapes, id: Id, sent: Option<Node<'_>>) -> String {
     let is_huge = |node: Node<'_>| matches!(node.token(), Token::Number(_)) && is_vast(&node.to_value());
     let mut text = Words { shapes, with_vast_bounds: sent.is_some_and(is_huge) }.shape(id, 1);
     if let Some(sample) = shapes[id].own["examples"].get(0).filter(|_| shapes[id].values().is_none()) {

@@ -1,5 +1,8 @@
 //! What can be wrong with a set of skills, read from their data alone.
 
+mod lint;
+mod overlap;
+mod providers;
 mod report;
 mod values;
 
@@ -13,7 +16,7 @@ use skills_core::spec::{Location, SkillSpec};
 
 use crate::arguments::Contract;
 use crate::arguments::shape::Shapes;
-use crate::manifest::NameRule;
+use crate::manifest::{Manifest, NameRule};
 use crate::schema;
 pub use report::{Finding, Report, Severity};
 
@@ -55,6 +58,27 @@ pub(crate) fn contract(
     })
 }
 
+/// A rule under a misspelt name would protect nothing.
+pub(crate) fn parameter_rules(spec: &SkillSpec, contract: &Contract) -> Result<(), Box<Finding>> {
+    for (name, rules) in &spec.parameter_rules {
+        let shapes = contract.shapes();
+        let forms = || shapes[Shapes::ROOT].forms.iter().map(|form| &shapes[*form]);
+        let property = forms().find_map(|form| form.property(name));
+        let problem = match (&rules.inject, property) {
+            (Some(_), _) if forms().any(|form| form.member(name).is_some()) => {
+                "is injected, so the schema must not allow it"
+            }
+            (None, None) => "has a rule, and is no parameter",
+            (None, Some(property)) if property.required && rules.default_from.is_some() => {
+                "has `default_from`, so the schema must not require it"
+            }
+            _ => continue,
+        };
+        return Err(Finding::error("parameters", format!("`{name}` {problem}")).on(spec).into());
+    }
+    Ok(())
+}
+
 fn finding(problem: &Problem, spec: &SkillSpec) -> Finding {
     Finding::error(&problem.code, &problem.message).on(spec).help(&problem.help)
 }
@@ -88,7 +112,9 @@ pub(crate) fn given(spec: SkillSpec) -> Declared {
 
 pub(crate) fn all(mut skills: Vec<Declared>) -> Report {
     let mut findings = Vec::new();
+    let mut providers = providers::Providers::new();
     for skill in &mut skills {
+        let before = findings.len();
         let Declared { spec, location, krate, problems } = skill;
         spec.location.clone_from(location);
         findings.extend(name(&spec.name, spec.location.as_ref()));
@@ -102,16 +128,27 @@ pub(crate) fn all(mut skills: Vec<Declared>) -> Report {
                         .push(finding.help("say what it does; in a doc comment, before any heading or code"));
                 }
                 values::check(spec, &contract, krate.is_some(), &mut findings);
+                lint::check(spec, contract.shapes(), &mut findings);
+                providers.check(spec, &contract, &mut findings);
             }
-            Err(finding) if !findings.contains(&finding) => findings.push(*finding),
+            Err(finding) if !findings[before..].contains(&finding) => findings.push(*finding),
             Err(_) => {}
         }
+        let own = findings.split_off(before);
+        findings
+            .extend(own.into_iter().filter(|finding| {
+                finding.severity == Severity::Error || !spec.allow.contains(&finding.code)
+            }));
     }
     clashes(&skills, &mut findings);
+    let manifest = Manifest::new(skills.into_iter().map(|skill| skill.spec).collect());
+    let offered: Vec<_> = manifest.offered().collect();
+    findings.extend(providers.limits(offered.len()));
+    findings.extend(overlap::check(&offered));
     Report::new(findings)
 }
 
-fn clashes(skills: &[Declared], findings: &mut Vec<Finding>) {
+pub(crate) fn clashes(skills: &[Declared], findings: &mut Vec<Finding>) {
     let mut by_name: HashMap<&str, Vec<&Declared>> = HashMap::new();
     for skill in skills {
         let (spec, earlier) = (&skill.spec, by_name.entry(&skill.spec.name).or_default());

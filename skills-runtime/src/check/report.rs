@@ -13,6 +13,18 @@ pub enum Severity {
     Error,
     /// It works, but a model may use it badly.
     Warning,
+    /// Nothing is wrong, but it is good to know.
+    Note,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        })
+    }
 }
 
 /// One problem.
@@ -55,6 +67,20 @@ impl Finding {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 
+    pub(crate) fn note(code: &str, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Note, ..Self::error(code, message) }
+    }
+
+    /// The warning that a build cannot contain a skill's panic.
+    #[doc(hidden)]
+    pub fn panic_abort(location: Option<Location>) -> Self {
+        let finding = Self::warning(
+            "panic-abort",
+            r#"with `panic = "abort"`, a panic in one skill ends the whole program"#,
+        );
+        Self { location, ..finding.help("remove that setting from the profile") }
+    }
+
     /// Says how to fix it.
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -76,7 +102,7 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{}]: ", if self.severity == Severity::Error { "error" } else { "warning" }, self.code)?;
+        write!(f, "{}[{}]: ", self.severity, self.code)?;
         self.skill.iter().try_for_each(|skill| write!(f, "`{}`: ", skill.escape_debug()))?;
         f.write_str(&self.message)?;
         self.location.iter().try_for_each(|location| write!(f, "\n  --> {location}"))?;
@@ -100,6 +126,13 @@ impl Report {
         Self(findings)
     }
 
+    /// This report and more findings.
+    #[must_use]
+    pub fn with(mut self, more: impl IntoIterator<Item = Finding>) -> Self {
+        self.0.extend(more);
+        Self::new(self.0)
+    }
+
     /// The problems.
     pub fn findings(&self) -> &[Finding] {
         &self.0
@@ -113,6 +146,12 @@ impl Report {
     /// The value, unless there are errors.
     pub(crate) fn or<T>(self, value: T) -> Result<T, Self> {
         if self.has_errors() { Err(self) } else { Ok(value) }
+    }
+}
+
+impl From<Finding> for Report {
+    fn from(finding: Finding) -> Self {
+        Self(vec![finding])
     }
 }
 

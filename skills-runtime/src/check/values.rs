@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 use skills_core::__private::keywords::list;
-use skills_core::__private::sorted_text;
+use skills_core::__private::{lints, sorted_text};
 use skills_core::spec::SkillSpec;
 
 use super::Finding;
@@ -65,7 +65,7 @@ pub(super) fn check(spec: &SkillSpec, contract: &Contract, is_compiled: bool, fi
             && !is_known_format(format)
         {
             let finding = Finding::warning(
-                "unknown-format",
+                lints::unknown_format,
                 format!("the format {format:?} of `{}` is not enforced", place()),
             );
             report(finding.help("use one of JSON Schema's formats, or add a pattern"));

@@ -1,12 +1,14 @@
 //! One call, in stages: resolve, read arguments, run, shape, record.
 
 mod builder;
+mod context;
 mod executor;
 mod outcome;
 mod read;
 mod record;
 mod resolve;
 mod run;
+mod secrets;
 mod shape;
 mod stop;
 
@@ -14,11 +16,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use serde_json::Value;
 use skills_core::__private::States;
 use skills_core::Caller;
 use skills_core::spec::Timeout;
 
-use crate::{Arguments, Dialect, Registry, Report, ToolList};
+use crate::{Arguments, Dialect, Registry, Reply, Report, ToolList};
 pub use builder::DispatcherBuilder;
 pub use outcome::Outcome;
 use resolve::Catalog;
@@ -69,6 +72,28 @@ impl Dispatcher {
         executor::block_on(self.call(caller, name, arguments))
     }
 
+    /// Runs the calls in a model's reply, and gives the messages to append to the conversation: the
+    /// model's own turn, then the results. If the reply was cut off, no call runs, and each is told so.
+    pub async fn answer(&self, caller: &Caller, reply: &Reply) -> Vec<Value> {
+        let mut outcomes = Vec::new();
+        for call in reply.calls() {
+            outcomes.push(match reply.cut_off() {
+                None => self.call(caller, &call.name, call).await,
+                Some(_) => Outcome {
+                    skill: None,
+                    repairs: Vec::new(),
+                    ending: Err(Box::new(shape::failure(
+                        stop::Stop::ReplyCutOff,
+                        &call.name,
+                        None,
+                        &secrets::Secrets::default(),
+                    ))),
+                },
+            });
+        }
+        reply.messages(&outcomes)
+    }
+
     /// The tools to send to a model, in a provider's format.
     ///
     /// # Errors
@@ -88,7 +113,7 @@ impl Dispatcher {
 
 impl Shared {
     async fn call(&self, caller: &Caller, name: &str, arguments: Arguments<'_>) -> Outcome {
-        let mut repairs = Vec::new();
+        let mut notes = read::Notes::default();
         let (skill, ending) = match self.catalog.resolve(name) {
             Err(stop) => (None, Err(stop)),
             Ok(skill) => {
@@ -97,16 +122,17 @@ impl Shared {
                     Some(Timeout::None) => None,
                     None => self.timeout,
                 };
-                let ending = match read::read(self, skill, caller, &arguments, &mut repairs) {
+                let ending = match read::read(self, skill, caller, &arguments, &mut notes) {
                     Ok(job) => run::run(job, skill, timeout).await,
                     Err(stop) => Err(stop),
                 };
                 (Some(Arc::clone(skill)), ending)
             }
         };
-        let ending =
-            ending.map(shape::success).map_err(|stop| Box::new(shape::failure(stop, name, skill.as_deref())));
-        let outcome = Outcome { skill, repairs, ending };
+        let ending = ending
+            .map(shape::success)
+            .map_err(|stop| Box::new(shape::failure(stop, name, skill.as_deref(), &notes.secrets)));
+        let outcome = Outcome { skill, repairs: notes.repairs, ending };
         record::record(caller, &outcome);
         outcome
     }

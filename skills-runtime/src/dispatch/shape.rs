@@ -8,6 +8,7 @@ use skills_core::__private::{Cause, Failure, Output};
 use skills_core::ErrorClass;
 
 use super::outcome::{Failed, Incident, Success};
+use super::secrets::Secrets;
 use super::stop::Stop;
 use crate::arguments::{MAX_FAULTS, words};
 use crate::registry::Skill;
@@ -20,24 +21,31 @@ pub(super) fn success(output: Output) -> Success {
 }
 
 #[cold]
-pub(super) fn failure(stop: Stop, name: &str, skill: Option<&Skill>) -> Failed {
+pub(super) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &Secrets) -> Failed {
+    // With a secret in play, the cause keeps only its text.
+    let scrubbed =
+        |cause: Cause| if secrets.is_empty() { cause } else { secrets.scrub(chain(&*cause)).into() };
     let may_have_acted = skill.is_some_and(|skill| !skill.effects.safe_to_repeat());
     let shows_errors = skill.and_then(Skill::descriptor).is_some_and(|descriptor| descriptor.show_errors);
     match stop {
         Stop::UnknownSkill(near) => unknown(name, &near),
+        Stop::ReplyCutOff => {
+            let detail = "your reply was cut off, so none of its calls ran; send fewer or shorter ones";
+            arguments("The call did not run.", vec![Fault::explained(FaultKind::CutOff, "", detail)])
+        }
         Stop::Arguments(faults) => arguments(&format!("`{name}` did not run."), faults),
         Stop::Returned(error) => match error.into() {
             Failure::Invalid { path, message } => arguments(
                 &format!("`{name}` refused its arguments."),
-                vec![Fault::explained(FaultKind::Invalid, path, message)],
+                vec![Fault::explained(FaultKind::Invalid, secrets.scrub(path), secrets.scrub(message))],
             ),
-            Failure::Rejected { message, retryable } => business(&message, Some(retryable)),
+            Failure::Rejected { message, retryable } => business(&secrets.scrub(message), Some(retryable)),
             // Whether it would pass on a second try is for the error's own words to say.
-            Failure::Internal(cause) if shows_errors => business(&chain(&*cause), None),
-            Failure::Internal(cause) => internal(name, "failed", cause, false),
+            Failure::Internal(cause) if shows_errors => business(&secrets.scrub(chain(&*cause)), None),
+            Failure::Internal(cause) => internal(name, "failed", scrubbed(cause), false),
         },
-        Stop::Broken(cause) => internal(name, "failed", cause, false),
-        Stop::Crashed(cause) => internal(name, "failed", cause, may_have_acted),
+        Stop::Broken(cause) => internal(name, "failed", scrubbed(cause), false),
+        Stop::Crashed(cause) => internal(name, "failed", scrubbed(cause), may_have_acted),
         Stop::TimedOut(limit) => {
             internal(name, "timed out", format!("timed out after {limit:?}").into(), may_have_acted)
         }

@@ -10,6 +10,8 @@ use crate::Fault;
 pub(super) enum Stop {
     /// With the names that may have been meant.
     UnknownSkill(Vec<String>),
+    /// The call is part of a reply that the model did not finish.
+    ReplyCutOff,
     Arguments(Vec<Fault>),
     /// The skill ran and returned this.
     Returned(Error),

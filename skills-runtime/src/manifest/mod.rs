@@ -2,15 +2,27 @@
 
 mod description;
 mod dialect;
+mod diff;
+mod files;
+mod markdown;
+mod parse;
+mod reply;
 mod tool_list;
 
+use std::io;
+use std::path::Path;
+
 use serde::Serialize;
+use skills_core::__private::Declared;
 use skills_core::spec::SkillSpec;
 
 use crate::arguments::Contract;
-use crate::check;
-pub(crate) use dialect::NameRule;
+use crate::{Report, check};
+pub(crate) use description::Neighbours;
 pub use dialect::{Dialect, Provider};
+pub(crate) use dialect::{NameRule, Request};
+pub use diff::{Change, Diff, Impact};
+pub use reply::{Reply, ReplyError, ToolCall};
 pub use tool_list::ToolList;
 
 /// Every skill's spec, by name and version. It serialises to the native manifest format.
@@ -38,6 +50,50 @@ impl Manifest {
         Self { format_version: Self::FORMAT_VERSION, skills }
     }
 
+    /// Reads a native manifest, or a list of tools in any provider's shape, as JSON or JSON Lines.
+    /// `file` is only the name that locations are given under.
+    ///
+    /// ```
+    /// let manifest = skills_runtime::Manifest::parse(r#"[{"name": "ping", "input_schema": {"type": "object"}}]"#, "tools.json")?;
+    /// assert_eq!(manifest.skills()[0].name, "ping");
+    /// # Ok::<(), skills_runtime::Report>(())
+    /// ```
+    pub fn parse(text: &str, file: &str) -> Result<Self, Report> {
+        parse::parse(text, file).map(Self::new)
+    }
+
+    /// Writes the native format to a file, which is replaced whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        files::replace(path.as_ref(), &format!("{self}\n"))
+    }
+
+    /// Everything that can be found wrong from the data alone: invalid schemas and examples, what
+    /// a provider would refuse, and descriptions that a model may misread or confuse.
+    pub fn check(&self) -> Report {
+        check::all(self.skills.iter().cloned().map(check::given).collect())
+    }
+
+    /// For `cargo skills`: the manifest of what the probe found.
+    #[doc(hidden)]
+    pub fn __of_probe(skills: Vec<Declared>) -> Result<Self, Report> {
+        let mut findings = Vec::new();
+        check::clashes(&skills, &mut findings);
+        findings.retain(|finding| finding.code == "duplicate");
+        let finish = |Declared { mut spec, location, problems, .. }| {
+            spec.location = location;
+            findings.extend(check::finish(&mut spec, &problems).err().map(|finding| *finding));
+            spec
+        };
+        let manifest = Self::new(skills.into_iter().map(finish).collect());
+        Report::new(findings).or(manifest)
+    }
+
+    /// For `cargo skills`: what [`Registry::check`](crate::Registry::check) would find.
+    #[doc(hidden)]
+    pub fn __check_probe(skills: Vec<Declared>) -> Report {
+        check::all(skills)
+    }
+
     /// Every version of every skill.
     pub fn skills(&self) -> &[SkillSpec] {
         &self.skills
@@ -56,7 +112,19 @@ impl Manifest {
     /// The offered skills in a provider's format. One that the provider would refuse is left out,
     /// with an error in the list's [`report`](ToolList::report).
     pub fn tools(&self, dialect: impl Into<Dialect>) -> ToolList {
-        let mut refused = Vec::new();
+        let twins = self
+            .skills
+            .windows(2)
+            .filter(|pair| pair[0].name == pair[1].name && pair[0].version == pair[1].version);
+        let duplicate = |pair: &[SkillSpec]| {
+            check::duplicate(
+                &pair[0].name,
+                &pair[0].version,
+                pair[0].location.as_ref(),
+                pair[1].location.as_ref(),
+            )
+        };
+        let mut refused: Vec<_> = twins.map(duplicate).collect();
         let sound: Vec<_> = (self.offered())
             .filter_map(|spec| {
                 Some((
@@ -68,6 +136,13 @@ impl Manifest {
         let offers: Vec<_> =
             sound.iter().map(|(spec, contract)| Offer { spec: (*spec).clone(), contract }).collect();
         ToolList::of(&offers, dialect.into(), refused)
+    }
+}
+
+/// The native format, indented.
+impl std::fmt::Display for Manifest {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&serde_json::to_string_pretty(self).map_err(|_| std::fmt::Error)?)
     }
 }
 

@@ -1,15 +1,16 @@
 //! A list of tools as one provider takes it.
 
-use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Offer;
 use super::description::Neighbours;
 use super::dialect::{Dialect, Request};
+use super::{Offer, files};
 use crate::{Finding, Report};
 
 /// The JSON array that a provider takes as its list of tools. Clones are cheap.
@@ -24,7 +25,12 @@ impl ToolList {
         let mut request = Request::new(dialect);
         let accepted: Vec<_> = offers
             .iter()
-            .filter(|offer| request.refusal(offer).map(|finding| findings.push(finding)).is_none())
+            .filter(|offer| {
+                request
+                    .refusal(&offer.spec, offer.contract.schema())
+                    .map(|finding| findings.push(finding))
+                    .is_none()
+            })
             .collect();
         let neighbours = Neighbours::new(accepted.iter().map(|offer| &offer.spec));
         let tools: Vec<_> =
@@ -44,6 +50,11 @@ impl ToolList {
         serde_json::from_str(self.as_str()).unwrap_or_default()
     }
 
+    /// Writes the list to a file, one tool to a line. The file is replaced whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        files::replace(path.as_ref(), &format!("{self:#}\n"))
+    }
+
     /// Errors for the skills that were left out, and warnings such as why one could not be strict.
     pub fn report(&self) -> &Report {
         &self.0.1
@@ -56,9 +67,15 @@ impl Serialize for ToolList {
     }
 }
 
+/// Compact, or with `{:#}`, one tool to a line.
 impl fmt::Display for ToolList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
+        if !f.alternate() {
+            return f.write_str(self.as_str());
+        }
+        let tools: Vec<&RawValue> = serde_json::from_str(self.as_str()).map_err(|_| fmt::Error)?;
+        let lines: Vec<_> = tools.iter().map(|tool| format!("\n  {tool}")).collect();
+        write!(f, "[{}\n]", lines.join(","))
     }
 }
 

@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use skills_core::__private::{Descriptor, declared, linked};
+use skills_core::__private::{Descriptor, Selection, declared, linked};
 
 use crate::arguments::spelling;
 use crate::check::{self, Finding, Report};
@@ -65,10 +65,12 @@ macro_rules! registry {
             #[allow(unused_imports)]
             use $krate as _;
         )+
-        $crate::Registry::__of_crates(
-            ::core::module_path!(),
-            &[$(([$(::core::stringify!($real),)? ::core::stringify!($krate)][0], ::core::concat!($($prefix)?))),+],
-        )
+        const __SKILLS_CRATES: $crate::__private::Selection = $crate::__private::Selection {
+            module: ::core::module_path!(),
+            entries: &[$(([$(::core::stringify!($real),)? ::core::stringify!($krate)][0], ::core::concat!($($prefix)?))),+],
+        };
+        $crate::__private::note_selection!(__SKILLS_CRATES);
+        $crate::Registry::__of_crates(&__SKILLS_CRATES)
     }};
 }
 
@@ -90,11 +92,10 @@ impl Registry {
     }
 
     #[doc(hidden)]
-    pub fn __of_crates(module: &str, crates: &[(&str, &str)]) -> Result<Self, Report> {
-        let own = module.split("::").next().unwrap_or_default();
+    pub fn __of_crates(selection: &Selection) -> Result<Self, Report> {
         let (mut skills, mut findings) = (Vec::new(), Vec::new());
-        for &(name, prefix) in crates {
-            let (name, before) = (if name == "crate" { own } else { name }, skills.len());
+        for (name, prefix) in selection.crates() {
+            let before = skills.len();
             let descriptors = linked().filter(|descriptor| descriptor.crate_name() == name);
             skills.extend(descriptors.map(|descriptor| Arc::new(Skill::compiled(descriptor, prefix))));
             if skills.len() == before {
@@ -189,7 +190,7 @@ impl Registry {
 
     /// Finds what the compiler could not: constraints inside nested types, examples and defaults
     /// that are no literals, relations to functions that are no skills, names that clash across
-    /// crates, and schemas that disagree with serde.
+    /// crates, and schemas that disagree with serde. Its warnings are those of [`Manifest::check`].
     ///
     /// ```standalone_crate
     /// # /// Answer.
@@ -206,14 +207,11 @@ impl Registry {
     pub fn check(&self) -> Result<Report, Report> {
         let names = self.function_names();
         let declared = self.skills.iter().filter_map(|skill| match skill.descriptor() {
-            Some(descriptor) => {
-                let mut declared = declared(descriptor, |target| names.get(&target).copied());
-                declared.spec.name.clone_from(&skill.name);
-                Some(declared)
-            }
+            Some(descriptor) => Some(declared(descriptor, &skill.name, |target| names.get(&target).copied())),
             None => skill.prepared().ok().map(|prepared| check::given(prepared.spec.clone())),
         });
-        let report = check::all(declared.collect());
+        let report =
+            check::all(declared.collect()).with(cfg!(panic = "abort").then(|| Finding::panic_abort(None)));
         report.clone().or(report)
     }
 

@@ -32,6 +32,20 @@ pub(crate) struct Prepared {
     pub contract: Contract,
     /// The keys of each flattened parameter, by its position.
     pub flattened: Vec<Vec<String>>,
+    /// The names of the secret parameters.
+    pub secrets: Vec<String>,
+}
+
+impl Prepared {
+    fn new(spec: SkillSpec, contract: Contract, flattened: Vec<Vec<String>>) -> Self {
+        let secrets = spec
+            .parameter_rules
+            .iter()
+            .filter(|(_, rules)| rules.secret)
+            .map(|(name, _)| name.clone())
+            .collect();
+        Self { spec, contract, flattened, secrets }
+    }
 }
 
 impl Skill {
@@ -52,6 +66,7 @@ impl Skill {
     pub fn dynamic(DynamicSkill { spec, handler, execution }: DynamicSkill) -> Result<Self, Box<Finding>> {
         let version = check::version(&spec)?;
         let contract = check::contract(&spec, Contract::given)?;
+        check::parameter_rules(&spec, &contract)?;
         Ok(Self {
             name: spec.name.clone(),
             version,
@@ -60,7 +75,7 @@ impl Skill {
             execution,
             location: spec.location.clone(),
             body: Body::Dynamic(handler),
-            prepared: Ok(Prepared { spec, contract, flattened: Vec::new() }).into(),
+            prepared: Ok(Prepared::new(spec, contract, Vec::new())).into(),
         })
     }
 
@@ -87,6 +102,6 @@ impl Skill {
         let mut described = describe(descriptor);
         described.spec.name.clone_from(&self.name);
         let contract = check::finish(&mut described.spec, &described.problems)?;
-        Ok(Prepared { spec: described.spec, contract, flattened: described.flattened })
+        Ok(Prepared::new(described.spec, contract, described.flattened))
     }
 }

@@ -43,7 +43,7 @@ pub(crate) fn is_assertion(keyword: &str) -> bool {
 }
 
 /// For a bound: how a tighter value compares to a looser one.
-fn tighter_side(keyword: &str) -> Option<Ordering> {
+pub(crate) fn tighter_side(keyword: &str) -> Option<Ordering> {
     match keyword {
         "minimum" | "exclusiveMinimum" | "minLength" | "minItems" | "minProperties" => {
             Some(Ordering::Greater)

@@ -5,6 +5,7 @@
 //! object with declared properties is closed.
 
 mod close;
+mod disjoint;
 mod inline;
 mod merge;
 mod tidy;
@@ -12,10 +13,11 @@ mod tidy;
 use jsonschema::json::Json;
 use jsonschema::{Draft, PatternOptions, Validator};
 use serde_json::Value;
-use skills_core::__private::keywords::{each_child, list};
+use skills_core::__private::keywords::{each_child, list, mentions};
 
-pub(crate) use merge::{compare_numbers, is_assertion};
-pub(crate) use tidy::drop_inapplicable;
+pub(crate) use disjoint::{are_disjoint, leaves};
+pub(crate) use merge::{compare_numbers, is_assertion, tighter_side};
+pub(crate) use tidy::{applies_to, drop_inapplicable};
 
 pub(crate) const UNIONS: [&str; 2] = ["anyOf", "oneOf"];
 const DEFINITIONS: &str = "#/$defs/";
@@ -29,6 +31,9 @@ pub(crate) fn for_arguments(declared: &Value) -> Result<Value, String> {
         return Err("no object can meet it, and a skill's arguments are an object".into());
     }
     tidy::tidy(&mut schema);
+    // Before closing: a call is held to the declared branches too.
+    let definitions = schema["$defs"].clone();
+    disjoint::note_overlaps(&mut schema, &definitions);
     close::close(&mut schema);
     Ok(schema)
 }
@@ -98,6 +103,14 @@ pub(crate) fn compile<F: Json>(schema: &Value) -> Result<Validator<F>, String> {
             place => format!("at `{place}`: {error}{hint}"),
         }
     })
+}
+
+/// The validator of one part of a normal schema.
+pub(crate) fn compile_part<F: Json>(mut part: Value, definitions: &Value) -> Option<Validator<F>> {
+    if mentions(&part, &["$ref"]) {
+        part["$defs"] = definitions.clone();
+    }
+    compile(&part).ok()
 }
 
 pub(crate) fn is_known_format(name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use skills_core::__private::keywords::{
     add_note, allowed_values, each_child, each_child_mut, list, sentence, types,
 };
@@ -17,6 +17,13 @@ pub(super) fn tidy(root: &mut Value) {
 fn deep(schema: &mut Value) {
     each_child_mut(schema, |_, child| deep(child));
     drop_inapplicable(schema);
+    if let (Some(only), Some(Value::Array(values))) = (schema.get("const"), schema.get("enum")) {
+        if values.iter().any(|value| jsonschema::json::cmp::equal(value, only)) {
+            schema.as_object_mut().map(|object| object.remove("enum"));
+        } else {
+            *schema = json!({ "not": {} });
+        }
+    }
     for keyword in UNIONS {
         collapse_to_enum(schema, keyword);
     }
@@ -27,18 +34,19 @@ pub(crate) fn drop_inapplicable(schema: &mut Value) {
     let own: Vec<_> =
         types(schema).map(|name| if name == "integer" { "number" } else { name }.to_owned()).collect();
     let Some(object) = schema.as_object_mut().filter(|_| !own.is_empty()) else { return };
-    object.retain(|keyword, _| {
-        let needs = match keyword.as_str() {
-            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => "number",
-            "minLength" | "maxLength" | "pattern" | "format" => "string",
-            "items" | "prefixItems" | "minItems" | "maxItems" | "uniqueItems" => "array",
-            "properties" | "required" | "additionalProperties" | "minProperties" | "maxProperties" => {
-                "object"
-            }
-            _ => return true,
-        };
-        own.iter().any(|name| name == needs)
-    });
+    object
+        .retain(|keyword, _| applies_to(keyword).is_none_or(|needed| own.iter().any(|name| name == needed)));
+}
+
+/// The one type whose values the keyword constrains.
+pub(crate) fn applies_to(keyword: &str) -> Option<&'static str> {
+    Some(match keyword {
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => "number",
+        "minLength" | "maxLength" | "pattern" | "format" => "string",
+        "items" | "prefixItems" | "minItems" | "maxItems" | "uniqueItems" => "array",
+        "properties" | "required" | "additionalProperties" | "minProperties" | "maxProperties" => "object",
+        _ => return None,
+    })
 }
 
 /// An enum with a doc comment on each variant comes as a union of constants.

@@ -8,6 +8,7 @@ mod unions;
 mod walk;
 
 use serde_json::Value;
+use skills_core::__private::lints;
 use skills_core::Schema;
 use skills_core::spec::{Example, SkillSpec};
 
@@ -70,31 +71,26 @@ pub(crate) struct Request {
     dialect: Dialect,
     rules: ProviderRules,
     strict_usage: Usage,
+    crowded_out: usize,
 }
 
 impl Request {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, rules: dialect.provider.rules(), strict_usage: Usage::default() }
+        Self { dialect, rules: dialect.provider.rules(), strict_usage: Usage::default(), crowded_out: 0 }
     }
 
     /// Why the provider would refuse the skill, and with it the whole request.
-    pub fn refusal(&self, offer: &Offer<'_>) -> Option<Finding> {
-        let (title, spec) = (self.rules.title, &offer.spec);
+    pub fn refusal(&self, spec: &SkillSpec, normal: &Schema) -> Option<Finding> {
+        let title = self.rules.title;
+        let refused = |what, rule| {
+            Finding::error("name", format!("{title} refuses {what}")).on(spec).help(format!("use {rule}"))
+        };
         if !self.rules.name.allows(&spec.name) {
-            return Some(
-                Finding::error("name", format!("{title} refuses this name"))
-                    .on(spec)
-                    .help(format!("use {}", self.rules.name)),
-            );
+            return Some(refused("this name".into(), self.rules.name));
         }
         let rule = self.rules.parameter_name?;
-        let (name, _) =
-            offer.contract.schema().properties().into_iter().find(|(name, _)| !rule.allows(name))?;
-        Some(
-            Finding::error("name", format!("{title} refuses the parameter name {name:?}"))
-                .on(spec)
-                .help(format!("use {rule}")),
-        )
+        let (name, _) = normal.properties().into_iter().find(|(name, _)| !rule.allows(name))?;
+        Some(refused(format!("the parameter name {name:?}"), rule))
     }
 
     pub fn overflow(&self, tools: usize) -> Option<Finding> {
@@ -102,7 +98,7 @@ impl Request {
         let message =
             format!("{} takes at most {limit} tools in a request, and there are {tools}", self.rules.title);
         Some(
-            Finding::warning("too-many-tools", message)
+            Finding::note("too-many-tools", message)
                 .help("send each request only the skills that it may need"),
         )
     }
@@ -148,7 +144,9 @@ impl Request {
             self.rules.title
         );
         Some(
-            Finding::warning("long-description", message).on(spec).help("shorten it, or give fewer examples"),
+            Finding::warning(lints::long_description, message)
+                .on(spec)
+                .help("shorten it, or give fewer examples"),
         )
     }
 
@@ -161,11 +159,15 @@ impl Request {
     ) -> (Schema, bool) {
         let (title, mut schema) = (self.rules.title, normal.as_value());
         if let Some(rules) = self.rules.strict.filter(|_| self.dialect.strict) {
-            match self.strict(schema, rules) {
+            match strict_form(schema, rules).and_then(|(sent, usage)| self.admit(usage, rules).map(|()| sent))
+            {
                 Ok(strict) => return (normal.with_value(strict), true),
                 Err(reason) => findings.push(
-                    Finding::warning("not-strict", format!("{title} is sent it plain, not strict: {reason}"))
-                        .on(spec),
+                    Finding::note(
+                        lints::not_strict,
+                        format!("{title} is sent it plain, not strict: {reason}"),
+                    )
+                    .on(spec),
                 ),
             }
         }
@@ -178,34 +180,36 @@ impl Request {
                 "{title} is shown only {levels} levels of its recursive type; deeper values are still checked"
             );
             findings.push(
-                Finding::warning("recursion", message).on(spec).help("make the recursive field optional"),
+                Finding::note(lints::recursion, message).on(spec).help("make the recursive field optional"),
             );
         }
         (normal.with_value(walker(self.rules.plain, schema).root(schema)), false)
     }
 
-    fn strict(&mut self, schema: &Value, rules: &SchemaRules) -> Result<Value, String> {
-        if rules.recursion == Recursion::Refused && schema.get("$defs").is_some() {
-            return Err("it has a recursive or very large type".into());
-        }
-        let mut walker = walker(rules, schema);
-        let sent = walker.root(schema);
-        if let Some(obstacle) = walker.obstacle {
-            return Err(obstacle);
-        }
-        if let Some(key) = strict::meaningful_null(schema, &schema["$defs"]) {
-            return Err(format!("`{key}` may tell null from absent"));
-        }
-        let (usage, limits) = (Usage::of(&sent), rules.strict.as_ref().ok_or("there is no strict mode")?);
-        if let Some(limit) = usage.excess(limits.per_tool) {
-            return Err(format!("it passes the limit of {limit}"));
-        }
+    /// Counts a strict tool against the request's limits.
+    fn admit(&mut self, usage: Usage, rules: &SchemaRules) -> Result<(), String> {
         let total = self.strict_usage.plus(usage);
-        if let Some(limit) = total.excess(limits.per_request) {
+        if let Some(limit) = rules.strict.as_ref().and_then(|limits| total.excess(limits.per_request)) {
+            self.crowded_out += 1;
             return Err(format!("the strict tools of one request may have only {limit}"));
         }
         self.strict_usage = total;
-        Ok(sent)
+        Ok(())
+    }
+
+    /// Why the skill cannot be strict in any request. One that only does not fit in this one is
+    /// counted for [`Request::crowding`].
+    pub fn obstacle(&mut self, normal: &Schema) -> Option<String> {
+        let rules = self.rules.strict?;
+        strict_form(normal.as_value(), rules).map(|(_, usage)| drop(self.admit(usage, rules))).err()
+    }
+
+    pub fn crowding(&self) -> Option<Finding> {
+        let (title, count) = (self.rules.title, Some(self.crowded_out).filter(|count| *count > 0)?);
+        let message = format!(
+            "{title} limits the strict tools of a request, so with all skills in one, {count} more are sent plain"
+        );
+        Some(Finding::note(lints::not_strict, message))
     }
 
     /// Only an object's schema is listed, since MCP took no other before its 2026-07-28 revision.
@@ -219,4 +223,24 @@ impl Request {
 
 fn walker<'a>(rules: &'a SchemaRules, root: &'a Value) -> Walker<'a> {
     Walker { rules, definitions: &root["$defs"], obstacle: None }
+}
+
+/// The strict form, judged on its own.
+fn strict_form(schema: &Value, rules: &SchemaRules) -> Result<(Value, Usage), String> {
+    if rules.recursion == Recursion::Refused && schema.get("$defs").is_some() {
+        return Err("it has a recursive or very large type".into());
+    }
+    let mut walker = walker(rules, schema);
+    let sent = walker.root(schema);
+    if let Some(obstacle) = walker.obstacle {
+        return Err(obstacle);
+    }
+    if let Some(key) = strict::meaningful_null(schema, &schema["$defs"]) {
+        return Err(format!("`{key}` may tell null from absent"));
+    }
+    let usage = Usage::of(&sent);
+    match rules.strict.as_ref().and_then(|limits| usage.excess(limits.per_tool)) {
+        Some(limit) => Err(format!("it passes the limit of {limit}")),
+        None => Ok((sent, usage)),
+    }
 }

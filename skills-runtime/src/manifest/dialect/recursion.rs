@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use skills_core::__private::keywords::{add_note, each_child, each_child_mut, named, required, types};
 
-use crate::schema::{referent, size};
+use crate::schema::{self, referent, size};
 
 const MAX_LEVELS: usize = 3;
 /// Fewer levels are written out where more would pass this many schemas.
@@ -35,7 +35,7 @@ pub(super) fn unrolled(root: &Value) -> (Value, usize) {
         add_note(&mut stub, "It has the same shape as the one that it is inside.");
         stub.into()
     });
-    (schema, levels)
+    (schema::for_result(&schema).unwrap_or(schema), levels)
 }
 
 fn size_once_expanded(schema: &Value, definitions: &Value) -> usize {
@@ -46,12 +46,10 @@ fn size_once_expanded(schema: &Value, definitions: &Value) -> usize {
 
 fn replace_references(schema: &mut Value, replacement: &dyn Fn(&str) -> Value) {
     each_child_mut(schema, |_, child| replace_references(child, replacement));
-    if let Some(Value::Object(target)) = referent(schema).map(replacement)
+    if let Some(target) = referent(schema).map(replacement)
         && let Value::Object(own) = schema
     {
         own.remove("$ref");
-        for (keyword, value) in target {
-            own.entry(keyword).or_insert(value);
-        }
+        *schema = json!({ "allOf": [schema.take(), target] });
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use skills_core::__private::keywords::{Object, add_note, allowed_values, named, required, types};
 
-use crate::schema::{alternatives, drop_inapplicable, is_assertion, referent};
+use crate::schema::{alternatives, drop_inapplicable, is_assertion, leaves, referent};
 
 /// The schemas without repeats, as one.
 pub(super) fn any_of(schemas: Vec<Value>) -> Value {
@@ -63,12 +63,7 @@ fn implied_types(schema: &Value) -> Vec<String> {
 /// Gives a schema one type, or makes it a union of schemas that have one each.
 pub(super) fn single_typed(schema: &mut Value) {
     let names = implied_types(schema);
-    if names.is_empty() || alternatives(schema).is_some() {
-        return;
-    }
-    if referent(schema).is_some() {
-        // The definition has the type.
-        schema.as_object_mut().map(|object| object.remove("type"));
+    if names.is_empty() || alternatives(schema).is_some() || referent(schema).is_some() {
         return;
     }
     let mut outer = take_annotations(schema);
@@ -99,15 +94,6 @@ pub(super) fn widen_extra_keys(schema: &mut Object) {
         "additionalProperties".into(),
         any_of(patterned.chain(Some(extra).filter(|extra| extra != false)).collect()),
     );
-}
-
-/// A union's plain branches, through nested unions and one step of references.
-fn leaves<'a>(schema: &'a Value, definitions: &'a Value, found: &mut Vec<&'a Value>) {
-    match (referent(schema), alternatives(schema)) {
-        (Some(name), _) => leaves(&definitions[name], &Value::Null, found),
-        (None, Some((_, branches))) => branches.iter().for_each(|branch| leaves(branch, definitions, found)),
-        (None, None) => found.push(schema),
-    }
 }
 
 /// A root union as one object with every branch's keys, and the branches in words.
@@ -142,37 +128,4 @@ pub(super) fn hoisted(root: &Value, definitions: &Value) -> Value {
     }
     add_note(&mut object, &format!("Send exactly one of these shapes: {}.", shapes.join(" or ")));
     object.into()
-}
-
-/// Whether no value can fit two of the branches. Where that is not plain to see, the answer is no.
-pub(crate) fn are_disjoint(branches: &[Value], definitions: &Value) -> bool {
-    let plain: Vec<_> = (branches.iter())
-        .map(|branch| {
-            let mut found = Vec::new();
-            leaves(branch, definitions, &mut found);
-            found
-        })
-        .collect();
-    let exclude =
-        |a: &[&Value], b: &[&Value]| a.iter().all(|a| b.iter().all(|b| excludes(a, b) || excludes(b, a)));
-    plain.iter().enumerate().all(|(index, branch)| plain[..index].iter().all(|other| exclude(branch, other)))
-}
-
-fn excludes(a: &Value, b: &Value) -> bool {
-    let family = |name| if name == "integer" { "number" } else { name };
-    let (own, other) = (types(a).map(family), types(b).map(family));
-    if own.clone().next().is_some()
-        && other.clone().next().is_some()
-        && !own.clone().any(|name| other.clone().any(|it| it == name))
-    {
-        return true;
-    }
-    if let Some((own, other)) = allowed_values(a).zip(allowed_values(b)) {
-        return !own.iter().any(|value| other.iter().any(|it| jsonschema::json::cmp::equal(value, it)));
-    }
-    own.eq(["object"])
-        && required(a).any(|key| match b["properties"].get(key) {
-            Some(theirs) => excludes(&a["properties"][key], theirs),
-            None => b["additionalProperties"] == false && b.get("patternProperties").is_none(),
-        })
 }

@@ -59,26 +59,20 @@ impl Walker<'_> {
         if self.rules.single_types {
             unions::single_typed(&mut schema);
         }
-        let union = alternatives(&schema)
-            .map(|(keyword, branches)| (keyword, unions::are_disjoint(branches, self.definitions)));
+        let union = alternatives(&schema).map(|(keyword, _)| keyword);
         let is_untyped = union.is_none() && schema.get("type").is_none() && referent(&schema).is_none();
         if is_untyped {
             self.obstruct(place, "can be any JSON value");
         }
-        let takes = |name| types(&schema).any(|own| own == name);
+        let takes = |name| referent(&schema).is_none() && types(&schema).any(|own| own == name);
         let (is_object, is_array) = (takes("object"), takes("array"));
         let Value::Object(mut object) = schema else { return schema };
         if let Some(value) = object.remove("const") {
             object.insert("enum".into(), json!([value]));
         }
-        if let Some(("oneOf", are_disjoint)) = union
-            && !object.contains_key("anyOf")
-        {
+        if union == Some("oneOf") && !object.contains_key("anyOf") {
             let branches = object.remove("oneOf");
             object.extend(branches.map(|branches| ("anyOf".into(), branches)));
-            if !are_disjoint {
-                add_note(&mut object, "It must fit exactly one of the alternatives.");
-            }
         }
         if is_array {
             self.array(&mut object);
@@ -114,7 +108,9 @@ impl Walker<'_> {
             array.insert("maxItems".into(), most.unwrap_or(len).min(len).into());
         }
         let has_more = array.get("maxItems").and_then(Value::as_u64).is_none_or(|most| most > len);
-        if members.is_empty() || (has_more && self.takes("prefixItems")) {
+        if members.is_empty()
+            || (self.takes("prefixItems") && (has_more || members.iter().any(|member| *member != members[0])))
+        {
             array.entry("items").or_insert_with(|| json!({}));
             return;
         }
@@ -129,6 +125,7 @@ impl Walker<'_> {
 
     fn filter_keywords(&self, schema: &mut Object, is_union: bool) {
         let rules = self.rules;
+        let stands_alone = rules.single_types && (is_union || schema.contains_key("$ref"));
         schema.retain(|keyword, value| match (keyword.as_str(), &*value) {
             ("default", Value::Null) | ("additionalProperties", Value::Bool(true)) => false,
             ("minimum" | "maximum", bound) => !is_type_limit(bound),
@@ -143,7 +140,7 @@ impl Walker<'_> {
             ("default" | "examples", Annotations::Only(taken)) => taken.contains(&keyword),
             ("anyOf", _) if is_union => true,
             (keyword, _) if !is_assertion(keyword) => true,
-            (keyword, _) if !self.takes(keyword) => false,
+            (keyword, _) if !self.takes(keyword) || (stands_alone && keyword != "$ref") => false,
             ("enum", _) => value
                 .as_array()
                 .is_some_and(|values| !values.is_empty() && values.iter().all(rules.takes_in_enum)),

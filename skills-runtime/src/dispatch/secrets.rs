@@ -1,0 +1,93 @@
+//! Keeping a call's secret values out of what is said about it.
+
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::sync::Once;
+
+use skills_core::__private::Job;
+use skills_core::__private::tape::{Node, Token};
+
+use crate::arguments::HIDDEN;
+
+/// Each way in which the secret values of one call are likely to be written, the longest first.
+#[derive(Clone, Default)]
+pub(super) struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub fn of(arguments: Node<'_>, parameters: &[String]) -> Self {
+        let mut spellings = Vec::new();
+        for value in parameters.iter().filter_map(|name| arguments.get(name)) {
+            collect(value, &mut spellings);
+        }
+        spellings.retain(|spelling| !spelling.is_empty());
+        spellings.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
+        spellings.dedup();
+        Self(spellings)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn scrub(&self, text: String) -> String {
+        if self.is_empty() {
+            return text;
+        }
+        let matcher = aho_corasick::AhoCorasick::builder()
+            .match_kind(aho_corasick::MatchKind::LeftmostFirst)
+            .build(&self.0);
+        matcher
+            .map_or_else(|_| HIDDEN.into(), |matcher| matcher.replace_all(&text, &vec![HIDDEN; self.0.len()]))
+    }
+}
+
+fn collect(value: Node<'_>, spellings: &mut Vec<String>) {
+    if let Some(text) = value.as_str() {
+        let unquoted = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
+        let in_url = percent_encoding::utf8_percent_encode(text, &URL_RESERVED).to_string();
+        spellings.extend([
+            text.into(),
+            text.trim().into(),
+            unquoted(format!("{text:?}")),
+            unquoted(value.to_value().to_string()),
+        ]);
+        spellings.extend([in_url.replace("%20", "+"), in_url]);
+    } else if let Token::Number(_) = value.token() {
+        spellings.push(value.to_value().to_string());
+    }
+    let members = value.as_object().into_iter().flatten().map(|(_, member)| member);
+    members.chain(value.as_array().into_iter().flatten()).for_each(|inner| collect(inner, spellings));
+}
+
+const URL_RESERVED: percent_encoding::AsciiSet =
+    percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+thread_local! {
+    static HOLDS_SECRET: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs code whose panic message may quote a secret. The panic hook would print that, so it is
+/// skipped here; the message still reaches the host, scrubbed, as the call's cause.
+pub(super) fn quietly<T>(run: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            HOLDS_SECRET.set(self.0);
+        }
+    }
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let previous = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !HOLDS_SECRET.get() {
+                previous(panic);
+            }
+        }));
+    });
+    let _restore = Restore(HOLDS_SECRET.replace(true));
+    run()
+}
+
+pub(super) fn quiet(mut job: Job) -> Job {
+    Box::pin(poll_fn(move |cx| quietly(|| job.as_mut().poll(cx))))
+}

@@ -1,0 +1,7 @@
+//! Words of English, Chinese and mixed text, and an index that ranks skills by them.
+
+mod index;
+mod terms;
+
+pub(crate) use index::Index;
+pub(crate) use terms::{Term, Vocabulary, words};

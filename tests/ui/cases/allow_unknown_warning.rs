@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Find orders.
+#[skill(allow(no_negatives))]
+fn find() {}
+
+fn main() {}
