@@ -16,6 +16,8 @@ fn warnings(skills: Vec<SkillSpec>, code: &str) -> Vec<String> {
         .collect()
 }
 
+type Edit = fn(&mut SkillSpec);
+
 fn triggered(name: &str, description: &str, when: &str) -> SkillSpec {
     let mut spec = SkillSpec::new(name, description, json!({}));
     spec.when.extend(Some(when.to_owned()).filter(|when| !when.is_empty()));
@@ -72,7 +74,7 @@ fn shared_triggers_overlap_until_something_settles_it() {
         warnings(pair(), "overlap"),
         [r#"it shares the trigger words "parcels", "deliveries", "status" with `track`"#]
     );
-    let settlements: [(fn(&mut SkillSpec), usize); 4] = [
+    let settlements: [(Edit, usize); 4] = [
         (
             |spec| {
                 spec.relations.push(Relation {

@@ -1,0 +1,16 @@
+//! Runs the Rust snippets of the README and the docs as doctests.
+
+macro_rules! pages {
+    ($($name:ident $path:literal)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!($path)]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme "../../README.md"
+    checks "../../docs/checks.md"
+    declaring "../../docs/declaring.md"
+    providers "../../docs/providers.md"
+}
