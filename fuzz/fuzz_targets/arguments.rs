@@ -65,7 +65,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     };
     // What ran meets the declared schema, and needs no second repair.
     let got: Value = serde_json::from_str(got).unwrap();
-    assert!(given.is_some() || jsonschema::is_valid(&schema, &got), "{schema} {got}");
+    let validator = || jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
+    assert!(given.is_some() || validator().is_valid(&got), "{schema} {got}");
     let again = dispatcher.call_blocking(&caller, "echo", got.to_string());
     assert!(again.json() == outcome.json() && again.repairs().is_empty(), "{schema} {text} {got} {again:?}");
     if let Some(sent) = sent.filter(|_| outcome.repairs().is_empty() && !text.contains("null")) {

@@ -1,6 +1,9 @@
 //! What `Registry::check` finds.
 
-use skills_runtime::{Report, Severity, registry};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use skills_runtime::{Report, Severity, registry, skill, skill_type};
 
 fn errors(report: &Report) -> String {
     let errors = report.findings().iter().filter(|finding| finding.severity == Severity::Error);
@@ -18,6 +21,44 @@ fn one_name_in_two_crates_is_a_clash_even_with_two_versions() {
         |registry: Result<skills_runtime::Registry, Report>| registry.unwrap().only(["whisper"]).unwrap();
     let report = whisper(registry![extras]).merge(whisper(registry![flawed])).unwrap().check().unwrap_err();
     assert!(errors(&report).contains("the crates `extras` and `flawed` both use this name"), "{report}");
+}
+
+#[skill_type]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Key {
+    /// The only one.
+    Only,
+}
+
+#[skill_type]
+struct Item {
+    name: String,
+    note: Option<String>,
+}
+
+#[skill_type]
+#[serde(untagged)]
+enum OneOrMany {
+    One(Item),
+    Many(Vec<Item>),
+}
+
+#[skill_type]
+struct Wrapper {
+    #[serde(flatten)]
+    item: Item,
+    #[serde(default)]
+    anything: serde_json::Value,
+}
+
+/// Come close to several mistakes.
+#[skill(example("Here", path = "a/b"))]
+fn blameless(
+    _path: &Path,
+    _keyed: Option<BTreeMap<Key, u8>>,
+    _items: Option<OneOrMany>,
+    _wrapper: Option<Wrapper>,
+) {
 }
 
 #[test]

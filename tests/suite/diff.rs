@@ -78,6 +78,22 @@ fn results() {
 }
 
 #[test]
+fn variants_and_tuple_members_of_a_result_are_compared_apart() {
+    let returning = |schema: Value| {
+        let mut spec = skill(&json!({}));
+        spec.output = Some(schema.into());
+        spec
+    };
+    let variant = |tag: &str, x: &str| json!({ "type": "object", "properties": { "t": { "const": tag }, x: { "type": "string" } }, "required": ["t", x] });
+    let union = |x: &str| returning(json!({ "oneOf": [variant("a", x), variant("b", "x")] }));
+    assert_eq!(changes(union("x"), union("y")), [r#"breaking: the result field `["a"].x` is gone"#]);
+    let tuple = |types: [&str; 2]| {
+        returning(json!({ "type": "array", "prefixItems": types.map(|name| json!({ "type": name })) }))
+    };
+    assert_eq!(changes(tuple(["string", "integer"]), tuple(["integer", "string"])).len(), 2);
+}
+
+#[test]
 fn a_break_needs_a_major_bump() {
     let release = |version: &str, maximum: u8| {
         let mut spec = skill(&json!({ "properties": { "n": { "maximum": maximum } } }));

@@ -33,6 +33,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let array = format!("[{}]", TOOLS.trim().replace('\n', ",\n"));
     for variant in [
         format!("\u{FEFF}{}", TOOLS.replace('\n', "\r\n\r\n")),
+        TOOLS.replace("object", "OBJECT").replace("string", "STRING"),
         TOOLS.replace("\"name\"", "\"Name\"").replace("\"parameters\"", "\"InputSchema\""),
         format!(r#"{{"jsonrpc":"2.0","id":1,"result":{{"tools":{array}}}}}"#),
         format!(r#"[{{"functionDeclarations":{array}}}]"#),
@@ -54,6 +55,7 @@ fn a_bad_file_gets_its_line_and_cause() {
         (r#"{"type":"web_search"}"#, "provider's own"),
         (r#"{"format_version":2,"skills":[]}"#, "upgrade"),
         ("7", "expected a tool"),
+        ("// a note", "no comments"),
     ] {
         let error =
             folder.write("tools", [TOOLS, third_line].concat()).skills("list --from tools").with(2).err;

@@ -3,10 +3,11 @@
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
-use super::places::{self, Place};
+use super::places::{self, MAP_KEY, Place};
+use super::samples::sample;
 use super::{Problem, nulls, parameters};
 use crate::expansion::{Descriptor, Param, Shown, ValueType};
-use crate::keywords::{Object, allowed_values, list, required, types};
+use crate::keywords::{allowed_values, list};
 use crate::tape::{self, DecodeError, Mismatch, Node};
 
 /// Tries the types on values made from their schemas. A call never pays for this.
@@ -59,37 +60,12 @@ fn disagreement(root: &Value, place: &Place<'_>, param: &Param, ty: &ValueType) 
         let error = (ty.decode)(Node::new(&document)).err()?;
         // The sample is true to the schema in form, though not to its patterns and formats.
         let is_evidence = match error.mismatch() {
-            Mismatch::Form(_) => true,
+            // A map's key was our guess, which an enum refuses.
+            Mismatch::Form(message) => !message.ends_with(&format!("got {MAP_KEY:?}")),
             Mismatch::MissingField(key) => !place.omitted.contains(key),
             Mismatch::Value(_) | Mismatch::Probed(_) => false,
         };
         let error = error.under_key(param.name);
         is_evidence.then(|| format!("at `{}`, {error}", error.path()))
     })
-}
-
-/// The least that the schema asks for, or `None` where that is not plain.
-fn sample(root: &Value, schema: &Value, depth: u8) -> Option<Value> {
-    let inner = |schema| sample(root, schema, depth.checked_sub(1)?);
-    if let Some(values) = allowed_values(schema) {
-        return values.first().cloned();
-    }
-    let branches = ["allOf", "anyOf", "oneOf"].into_iter().any(|keyword| schema.get(keyword).is_some());
-    match (places::target(root, schema), types(schema).next()) {
-        (Some((definition, _)), None) => inner(definition),
-        (None, None) => list(schema, "anyOf").iter().chain(list(schema, "oneOf")).find_map(inner),
-        (None, Some(_)) if branches => None,
-        (None, Some("null")) => Some(Value::Null),
-        (None, Some("boolean")) => Some(true.into()),
-        (None, Some("integer")) => Some(1.into()),
-        (None, Some("number")) => Some(1.5.into()),
-        (None, Some("string")) => Some("a".into()),
-        (None, Some("array")) => list(schema, "prefixItems").iter().map(inner).collect(),
-        (None, Some("object")) => {
-            let fields = required(schema)
-                .map(|key| Some((key.to_owned(), inner(schema.get("properties")?.get(key)?)?)));
-            fields.collect::<Option<Object>>().map(Value::Object)
-        }
-        _ => None,
-    }
 }

@@ -6,6 +6,7 @@ mod nulls;
 mod numbers;
 mod parameters;
 mod places;
+mod samples;
 mod shadowing;
 
 use std::any::TypeId;

@@ -23,11 +23,12 @@ pub fn schema(descriptor: &Descriptor, problems: &mut Vec<Problem>) -> (Schema, 
     let mut types = type_schemas(descriptor, SchemaSettings::draft2020_12());
     settle_nulls(descriptor, &mut types);
     numbers::formats_to_bounds(&mut types);
-    shadowing::check(&types, &types, problems);
+    shadowing::check_variants(&types, &types, problems);
 
     let (mut properties, mut order, mut needed) = (Object::new(), Vec::new(), Vec::new());
     let mut flattened = vec![Vec::new(); descriptor.params.len()];
-    for ((index, param, _), ty) in descriptor.value_params().zip(list(&types, "allOf")) {
+    for ((index, param, decoder), ty) in descriptor.value_params().zip(list(&types, "allOf")) {
+        shadowing::check_flattened_options(&types, ty, decoder, problems);
         let fields = if param.flatten {
             let fields = fields_of(param, &types, ty).unwrap_or_else(|problem| {
                 problems.push(problem);

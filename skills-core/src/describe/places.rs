@@ -4,8 +4,12 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::samples::sample;
 use crate::keywords::{escaped, list, named, required};
 use crate::tape::{self, Token};
+
+/// It parses as a text key and as an integer one.
+pub const MAP_KEY: &str = "1";
 
 #[derive(Clone)]
 enum Hop<'a> {
@@ -23,6 +27,7 @@ pub struct Place<'a> {
     pub property: Option<Property<'a>>,
     /// Keys that something on the way here requires, and which [`Place::document`] leaves out.
     pub omitted: Vec<&'a str>,
+    pub is_in_untagged: bool,
     route: Vec<Hop<'a>>,
 }
 
@@ -40,9 +45,25 @@ impl<'a> Place<'a> {
         tape
     }
 
+    /// Like [`Place::document`], with a sample of everything else that is required on the way.
+    pub fn whole_document(&self, root: &Value, leaf: Value) -> Option<Value> {
+        self.route.iter().rev().try_fold(leaf, |inner, hop| match *hop {
+            Hop::Property(key, parent) => {
+                let mut object = sample(root, parent, 8).filter(Value::is_object)?;
+                object[key] = inner;
+                Some(object)
+            }
+            Hop::MapValue => Some(Value::from_iter([(MAP_KEY, inner)])),
+            Hop::Item => Some(vec![inner].into()),
+        })
+    }
+
     fn inner(&self, schema: &'a Value, pointer: String, hop: Option<Hop<'a>>) -> Self {
+        let is_null = |branch: &&Value| branch["type"] == "null";
+        let is_in_untagged = self.is_in_untagged
+            || list(self.schema, "anyOf").iter().filter(|branch| !is_null(branch)).count() > 1;
         let route = self.route.iter().cloned().chain(hop).collect();
-        Self { schema, pointer, property: None, omitted: self.omitted.clone(), route }
+        Self { schema, pointer, property: None, omitted: self.omitted.clone(), is_in_untagged, route }
     }
 }
 
@@ -50,8 +71,7 @@ fn push_route<'a>(tape: &mut Vec<Token<'a>>, route: &[Hop<'a>], leaf: &[Token<'a
     let Some((hop, rest)) = route.split_first() else { return tape.extend_from_slice(leaf) };
     let (key, parent) = match *hop {
         Hop::Property(key, parent) => (key, parent),
-        // It parses as a text key and as an integer one.
-        Hop::MapValue => ("1", &Value::Null),
+        Hop::MapValue => (MAP_KEY, &Value::Null),
         Hop::Item => {
             return tape::push_array(tape, |tape| {
                 push_route(tape, rest, leaf);
@@ -93,8 +113,14 @@ fn percent_decoded(text: &str) -> Option<String> {
 
 /// The places under `start`, itself included. A definition is entered once.
 pub fn all<'a>(root: &'a Value, start: &'a Value, pointer: String) -> Vec<Place<'a>> {
-    let mut places =
-        vec![Place { schema: start, pointer, property: None, omitted: Vec::new(), route: Vec::new() }];
+    let mut places = vec![Place {
+        schema: start,
+        pointer,
+        property: None,
+        omitted: Vec::new(),
+        is_in_untagged: false,
+        route: Vec::new(),
+    }];
     let mut entered = HashSet::new();
     let mut next = 0;
     while let Some(place) = places.get_mut(next) {

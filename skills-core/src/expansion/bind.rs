@@ -78,9 +78,15 @@ impl<'a> Call<'a> {
     /// The parameter's value. That of a flattened one is gathered in `scratch`.
     fn value<'s>(&self, index: usize, scratch: &'s mut Vec<Token<'a>>) -> Node<'s> {
         let param = &self.descriptor.params[index];
-        if !param.flatten {
-            return self.arguments.get(param.name).unwrap_or(Node::new(&[Token::Absent]));
+        if param.flatten {
+            self.gathered(index, scratch)
+        } else {
+            self.arguments.get(param.name).unwrap_or(Node::new(&[Token::Absent]))
         }
+    }
+
+    #[inline(never)]
+    fn gathered<'s>(&self, index: usize, scratch: &'s mut Vec<Token<'a>>) -> Node<'s> {
         tape::push_object(scratch, |tape| {
             let mut len = 0;
             for (key, value) in self.arguments.as_object().into_iter().flatten() {

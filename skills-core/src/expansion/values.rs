@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -33,24 +33,25 @@ impl<T> Accepts<T> for Option<T> {
 }
 
 macro_rules! accepts_text {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty),*; |$text:ident| $convert:expr) => {$(
         #[diagnostic::do_not_recommend]
         impl Accepts<&'static str> for $ty {
-            fn accept(given: &'static str) -> Self {
-                given.into()
+            fn accept($text: &'static str) -> Self {
+                $convert
             }
         }
 
         #[diagnostic::do_not_recommend]
         impl Accepts<&'static str> for Option<$ty> {
             fn accept(given: &'static str) -> Self {
-                Some(given.into())
+                Some(<$ty>::accept(given))
             }
         }
     )*};
 }
 
-accepts_text!(String, Box<str>, Cow<'static, str>, PathBuf);
+accepts_text!(String, Box<str>, Cow<'static, str>, PathBuf; |text| text.into());
+accepts_text!(Box<Path>; |text| Path::new(text).into());
 
 /// Takes `[a, b]` or `vec![a, b]`, whose items are converted one by one.
 #[diagnostic::on_unimplemented(

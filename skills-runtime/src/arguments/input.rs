@@ -57,7 +57,7 @@ impl Arguments<'_> {
             Source::Text(text) if lenient && !text.starts_with('{') && stands_for_nothing(text) => {
                 return Ok(nothing());
             }
-            Source::Text(text) => return reader::read(text, MAX_DEPTH, lenient),
+            Source::Text(text) => return reader::read(text, MAX_DEPTH, lenient).map_err(|error| *error),
             Source::Value(value)
                 if lenient && (value.is_null() || value.as_str().is_some_and(stands_for_nothing)) =>
             {

@@ -94,7 +94,7 @@ impl Dispatcher {
         reply.messages(&outcomes)
     }
 
-    /// The tools to send to a model, in a provider's format.
+    /// The tools to send to a model, in a provider's format. For now, every caller gets them all.
     ///
     /// # Errors
     /// When a skill's schema is invalid, or the provider would refuse the list.

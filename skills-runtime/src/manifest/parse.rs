@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
+use skills_core::__private::keywords::each_child_mut;
 use skills_core::Schema;
 use skills_core::spec::{Effects, Location, SkillSpec};
 
@@ -73,7 +74,19 @@ impl<'a> Source<'a> {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
         let message = if error.is_data() { cause.into() } else { format!("this is not valid JSON: {cause}") };
-        self.fault(first_line + error.line().saturating_sub(1), message)
+        let line = first_line + error.line().saturating_sub(1);
+        let offset =
+            line.checked_sub(2).and_then(|index| self.line_starts.get(index)).map_or(0, |start| *start);
+        let start = self.text[offset..].trim_start();
+        let is_not_data = !error.is_data() && start.starts_with(['`', '/', '#']);
+        self.fault(
+            line,
+            if is_not_data {
+                "JSON has no comments or code fences; remove this line".into()
+            } else {
+                message
+            },
+        )
     }
 
     fn read<T: Deserialize<'a>>(&self, value: &'a RawValue) -> Result<T> {
@@ -189,13 +202,26 @@ impl<'a> Source<'a> {
             schema = inner;
         }
         let schema: Schema = self.read(schema)?;
-        Ok(match self.optional::<Vec<Value>>(fields, "inputexamples")? {
-            Some(examples) => {
-                let mut value = schema.as_value().clone();
-                value["examples"] = examples.into();
-                schema.with_value(value)
-            }
-            None => schema,
-        })
+        let mut value = schema.as_value().clone();
+        from_open_api(&mut value);
+        if let Some(examples) = self.optional::<Vec<Value>>(fields, "inputexamples")? {
+            value["examples"] = examples.into();
+        }
+        Ok(schema.with_value(value))
+    }
+}
+
+/// Gemini's `parameters` are OpenAPI's: types in capitals, and `nullable`.
+fn from_open_api(schema: &mut Value) {
+    each_child_mut(schema, |_, child| from_open_api(child));
+    let Some(name) = schema["type"].as_str().map(str::to_lowercase) else { return };
+    let is_nullable =
+        schema.as_object_mut().and_then(|object| object.remove("nullable")) == Some(true.into());
+    schema["type"] =
+        if is_nullable && name != "null" { vec![name, "null".into()].into() } else { name.into() };
+    if let Some(Value::Array(values)) = schema.get_mut("enum").filter(|_| is_nullable)
+        && !values.contains(&Value::Null)
+    {
+        values.push(Value::Null);
     }
 }

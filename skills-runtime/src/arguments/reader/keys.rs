@@ -48,7 +48,7 @@ pub(super) fn remove_repeats(tape: &mut Vec<Token<'_>>, start: usize) -> Result<
     for (key, value) in members.clone() {
         let earlier = first.insert(key, value);
         if earlier.is_some_and(|earlier| earlier.to_value() != value.to_value()) {
-            return Err(Unreadable::RepeatedKey(key.into()));
+            return Err(Unreadable::RepeatedKey(key.into()).into());
         }
         kept.push((earlier.is_none(), 1 + value.tokens().len()));
     }

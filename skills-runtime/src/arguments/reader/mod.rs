@@ -4,6 +4,8 @@
 //! where strict reading would fail, so valid text pays nothing for it. Nothing is ever completed:
 //! text that ends early is refused.
 
+#![allow(clippy::inline_always, reason = "left to itself, the compiler makes a call of each step")]
+
 mod keys;
 mod number;
 mod text;
@@ -26,7 +28,8 @@ pub(crate) enum Unreadable {
     TooLong,
 }
 
-type Result<T> = std::result::Result<T, Unreadable>;
+/// Boxed, so that a result fits in registers.
+type Result<T> = std::result::Result<T, Box<Unreadable>>;
 
 pub(crate) struct Reading<'a> {
     pub tape: Vec<Token<'a>>,
@@ -56,10 +59,14 @@ impl<'a> Reader<'a> {
     fn document(&mut self) -> Result<()> {
         let is_fenced = !self.text.starts_with('{') && self.open_fence()?;
         self.value()?;
+        if self.at == self.text.len() && !is_fenced {
+            return Ok(());
+        }
         match self.next_byte() {
             Ok(b'`') if is_fenced => self.close_fence(),
-            Ok(b'{' | b'[') => Err(Unreadable::SecondValue),
+            Ok(b'{' | b'[') => Err(Unreadable::SecondValue.into()),
             Ok(_) => Err(self.expected("the end of the arguments")),
+            // Only blanks and comments were left.
             Err(_) if self.at == self.text.len() && !is_fenced => Ok(()),
             Err(error) => Err(error),
         }
@@ -70,8 +77,8 @@ impl<'a> Reader<'a> {
     }
 
     #[cold]
-    fn expected(&self, what: &'static str) -> Unreadable {
-        Unreadable::Expected(what, self.at)
+    fn expected(&self, what: &'static str) -> Box<Unreadable> {
+        Unreadable::Expected(what, self.at).into()
     }
 
     /// Notes a loose form, or refuses it as not being `what`.
@@ -90,7 +97,7 @@ impl<'a> Reader<'a> {
         self.at = self.text.len() - self.text.trim_start_matches('\u{FEFF}').len();
         let start = self.rest().trim_start();
         let Some(fenced) = start.strip_prefix("```") else {
-            return if "```".starts_with(start) { Err(Unreadable::CutOff) } else { Ok(false) };
+            return if "```".starts_with(start) { Err(Unreadable::CutOff.into()) } else { Ok(false) };
         };
         self.allow(RepairKind::CodeFence, "a JSON object")?;
         self.at = self.text.len() - fenced.trim_start_matches(|c: char| c.is_ascii_alphanumeric()).len();
@@ -100,14 +107,21 @@ impl<'a> Reader<'a> {
     fn close_fence(&self) -> Result<()> {
         match self.rest().trim_end() {
             "```" => Ok(()),
-            "`" | "``" => Err(Unreadable::CutOff),
+            "`" | "``" => Err(Unreadable::CutOff.into()),
             _ => Err(self.expected("the end of the arguments")),
         }
     }
 
     /// The next byte that is no blank or comment. It is not taken.
-    #[inline]
+    #[inline(always)]
     fn next_byte(&mut self) -> Result<u8> {
+        match self.text.as_bytes().get(self.at) {
+            Some(&byte) if byte > b' ' && byte != b'/' && byte != b'#' => Ok(byte),
+            _ => self.byte_after_blanks(),
+        }
+    }
+
+    fn byte_after_blanks(&mut self) -> Result<u8> {
         loop {
             match *self.text.as_bytes().get(self.at).ok_or(Unreadable::CutOff)? {
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
@@ -123,7 +137,7 @@ impl<'a> Reader<'a> {
         let rest = self.rest();
         self.at += match rest.strip_prefix("/*") {
             Some(comment) => comment.find("*/").ok_or(Unreadable::CutOff)? + "/**/".len(),
-            None if rest == "/" => return Err(Unreadable::CutOff),
+            None if rest == "/" => return Err(Unreadable::CutOff.into()),
             None if rest.starts_with("//") || rest.starts_with('#') => {
                 rest.find(['\n', '\r']).unwrap_or(rest.len())
             }
@@ -132,12 +146,13 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self) -> Result<()> {
         let token = match self.next_byte()? {
             b'"' => self.string(b'"')?,
             b'0'..=b'9' | b'-' => {
-                let (number, len) = read_number(self.rest()).map_err(|error| error.moved_by(self.at))?;
+                let (number, len) =
+                    read_number(self.rest()).map_err(|error| Box::new(error.moved_by(self.at)))?;
                 self.at += len;
                 Token::Number(number)
             }
@@ -169,7 +184,7 @@ impl<'a> Reader<'a> {
         let rest = self.rest();
         let Some((word, value)) = WORDS.into_iter().find(|(word, _)| rest.starts_with(word)) else {
             let is_cut = WORDS.iter().any(|(word, _)| word.starts_with(rest));
-            return Err(if is_cut { Unreadable::CutOff } else { self.expected("a value") });
+            return Err(if is_cut { Unreadable::CutOff.into() } else { self.expected("a value") });
         };
         if word.starts_with(char::is_uppercase) {
             self.allow(RepairKind::PythonLiteral, "true, false or null")?;
@@ -187,7 +202,7 @@ impl<'a> Reader<'a> {
     }
 
     /// After an item: whether another follows.
-    #[inline]
+    #[inline(always)]
     fn continues(&mut self, closer: u8) -> Result<bool> {
         match self.next_byte()? {
             b',' => {
@@ -203,12 +218,14 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline(always)]
     fn close(&mut self, start: usize, token: Token<'a>) {
         self.out.tape[start] = token;
         self.at += 1;
         self.depth += 1;
     }
 
+    #[inline(never)]
     fn array(&mut self, closer: u8) -> Result<()> {
         let (start, mut more) = self.open(closer)?;
         let mut len = 0;
@@ -225,6 +242,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn object(&mut self) -> Result<()> {
         let (start, mut more) = self.open(b'}')?;
         let (mut len, mut seen) = (0, keys::Seen::default());

@@ -5,22 +5,24 @@ use skills_core::__private::tape::Number;
 use super::{Result, Unreadable};
 
 /// The number at the start of `text`, and its length.
-#[inline]
+#[inline(always)]
 pub(crate) fn read_number(text: &str) -> Result<(Number, usize)> {
     let bytes = text.as_bytes();
     let is_negative = bytes.first() == Some(&b'-');
     let start = usize::from(is_negative);
-    let (mut end, mut magnitude) = (start, Some(0_u64));
+    let (mut end, mut magnitude) = (start, 0_u64);
     while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
-        magnitude = magnitude.and_then(|so_far| so_far.checked_mul(10)?.checked_add(u64::from(digit - b'0')));
+        magnitude = magnitude.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
         end += 1;
     }
     if end == start {
         return Err(no_digit(text, end));
     }
     if bytes[start] == b'0' && end > start + 1 {
-        return Err(Unreadable::Expected("a number without leading zeros", start));
+        return Err(Unreadable::Expected("a number without leading zeros", start).into());
     }
+    // Nineteen digits cannot have wrapped.
+    let magnitude = if end - start < 20 { Some(magnitude) } else { text[start..end].parse().ok() };
     let exact = match magnitude {
         _ if matches!(bytes.get(end), Some(b'.' | b'e' | b'E')) => None,
         Some(magnitude) if !is_negative => Some(Number::Unsigned(magnitude)),
@@ -30,11 +32,13 @@ pub(crate) fn read_number(text: &str) -> Result<(Number, usize)> {
     exact.map_or_else(|| read_float(text, start, end), |number| Ok((number, end)))
 }
 
-fn no_digit(text: &str, at: usize) -> Unreadable {
-    if at == text.len() { Unreadable::CutOff } else { Unreadable::Expected("a digit", at) }
+#[cold]
+fn no_digit(text: &str, at: usize) -> Box<Unreadable> {
+    Box::new(if at == text.len() { Unreadable::CutOff } else { Unreadable::Expected("a digit", at) })
 }
 
 /// The digits before the point lie between `start` and `point`.
+#[inline(never)]
 fn read_float(text: &str, start: usize, point: usize) -> Result<(Number, usize)> {
     let bytes = text.as_bytes();
     let after_digits =

@@ -6,7 +6,7 @@ use super::{Reader, Result, Unreadable};
 use crate::RepairKind;
 
 /// The length of the run that has no quote, backslash or control character.
-#[inline]
+#[inline(always)]
 fn plain_len(bytes: &[u8], quote: u8) -> usize {
     const ONES: u64 = u64::MAX / 0xFF;
     // Sets the high bit of the first byte below `limit`, and of none before it.
@@ -25,7 +25,7 @@ fn plain_len(bytes: &[u8], quote: u8) -> usize {
 
 impl<'a> Reader<'a> {
     /// Reads the text that starts at the current quote.
-    #[inline]
+    #[inline(always)]
     pub(super) fn string(&mut self, quote: u8) -> Result<Token<'a>> {
         self.at += 1;
         let run = self.plain_run(quote);
@@ -36,7 +36,7 @@ impl<'a> Reader<'a> {
         Ok(Token::Text(run))
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain_run(&mut self, quote: u8) -> &'a str {
         let start = self.at;
         self.at += plain_len(&self.text.as_bytes()[start..], quote);
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
         let mut code = self.hex(4)?;
         if (0xD800..0xDC00).contains(&code) {
             if "\\u".starts_with(self.rest()) {
-                return Err(Unreadable::CutOff);
+                return Err(Unreadable::CutOff.into());
             }
             if self.rest().starts_with("\\u")
                 && let low @ 0xDC00..0xE000 = self.hex(4)?

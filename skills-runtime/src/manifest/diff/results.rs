@@ -88,10 +88,26 @@ fn collect<'a>(
     let own = types(schema).chain(target.iter().flat_map(|(_, definition)| types(definition)));
     fields.entry(path.into()).or_default().types.extend(own.map(Into::into));
     let in_place = target.filter(|(name, _)| entered.insert(name)).map(|(_, definition)| definition);
-    for branch in
-        in_place.into_iter().chain(alternatives(schema).into_iter().flat_map(|(_, branches)| branches))
-    {
-        collect(root, branch, path, fields, entered);
+    let branches = alternatives(schema).map_or(&[][..], |(_, branches)| branches);
+    for branch in in_place.into_iter().chain(branches) {
+        // Each tagged variant has fields of its own.
+        let tag = named(branch, "properties").into_iter().find_map(|(_, property)| property.get("const"));
+        collect(
+            root,
+            branch,
+            &tag.map_or_else(|| path.into(), |tag| format!("{path}[{tag}]")),
+            fields,
+            entered,
+        );
+    }
+    let objects = || branches.iter().filter(|branch| branch["type"] == "object");
+    for (key, _) in objects().flat_map(|branch| named(branch, "properties")) {
+        if let Some(field) = fields.get_mut(&format!("{path}.{key}")) {
+            field.may_be_absent |= objects().any(|branch| branch["properties"].get(key).is_none());
+        }
+    }
+    for (index, member) in list(schema, "prefixItems").iter().enumerate() {
+        collect(root, member, &format!("{path}[{index}]"), fields, entered);
     }
     for (key, property) in named(schema, "properties") {
         let path = format!("{path}.{key}");
@@ -101,7 +117,7 @@ fn collect<'a>(
     let inner = ["items", "additionalProperties"]
         .into_iter()
         .filter_map(|keyword| schema.get(keyword).filter(|inner| inner.is_object()));
-    for inner in inner.chain(list(schema, "prefixItems")) {
+    for inner in inner {
         collect(root, inner, &format!("{path}[]"), fields, entered);
     }
 }
