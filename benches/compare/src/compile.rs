@@ -155,10 +155,16 @@ pub fn compare() {
         for package in &packages {
             rebuild(package, "", subcommand);
         }
-        for (types, shares_types, borrows) in [("shared types", true, false), ("shared types, ours with a `&str`", true, true), ("types of their own", false, false)] {
+        for (types, shares_types, borrows) in [
+            ("shared types", true, false),
+            ("shared types, ours with a `&str`", true, true),
+            ("types of their own", false, false),
+        ] {
             let mut sources = SYSTEMS.each_ref().map(|system| source(system, shares_types));
             if borrows {
-                sources[0] = sources[0].replace("] since: String", "] since: &str").replace("{ since,", "{ since: since.into(),");
+                sources[0] = sources[0]
+                    .replace("] since: String", "] since: &str")
+                    .replace("{ since,", "{ since: since.into(),");
             }
             let mut samples = [const { Vec::new() }; 3];
             for index in (0..3).cycle().take(3 * ROUNDS) {
