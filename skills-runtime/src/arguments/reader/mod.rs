@@ -5,6 +5,7 @@
 //! text that ends early is refused.
 
 #![allow(clippy::inline_always, reason = "left to itself, the compiler makes a call of each step")]
+#![allow(clippy::unnecessary_box_returns, reason = "see `Result`")]
 
 mod keys;
 mod number;
