@@ -37,7 +37,8 @@ def converse(**request):
 
 def essence(schema):
     """Without what Anthropic's rewrite changes even in a schema that it takes."""
-    kept = {key: value for key, value in schema.items() if key not in ("description", "pattern", "default", "enum")}
+    changed = ("description", "pattern", "default", "type" if "enum" in schema else None)
+    kept = {key: value for key, value in schema.items() if key not in changed}
     if "properties" in kept:
         kept["properties"] = {name: essence(inner) for name, inner in kept["properties"].items()}
     if "items" in kept:

@@ -33,7 +33,6 @@ pub async fn measure(dispatcher: &Dispatcher, caller: &Caller) {
     };
 
     println!("| Typical call | Time | × valid |\n|---|---|---|");
-    let valid = row("search", TYPICAL, false).await;
     for (case, arguments, is_error) in [
         ("valid", TYPICAL.to_owned(), false),
         ("`null` for an optional parameter", TYPICAL.replace("25", "null"), false),
@@ -51,6 +50,8 @@ pub async fn measure(dispatcher: &Dispatcher, caller: &Caller) {
         ),
         ("refused, cut off", TYPICAL[..100].to_owned(), true),
     ] {
+        // Timed afresh beside each case, since a shared machine drifts.
+        let valid = row("search", TYPICAL, false).await;
         let nanoseconds = row("search", &arguments, is_error).await;
         println!("| {case} | {nanoseconds:.0} ns | {:.1} |", nanoseconds / valid);
     }
