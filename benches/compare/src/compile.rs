@@ -8,7 +8,6 @@ use std::time::Instant;
 use crate::{median, run, workspace};
 
 const TOOLS: usize = 200;
-const ROUNDS: usize = 3;
 
 /// In the templates, `№` stands for a tool's number and `@` for that of its types.
 const TYPES: &str = r#"
@@ -131,7 +130,7 @@ fn rebuild(package: &Path, source: &str, subcommand: &str) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-pub fn compare() {
+pub fn compare(subcommands: &[&str]) {
     let packages = SYSTEMS.each_ref().map(|system| {
         let package = workspace().join("target/compile").join(system.name);
         fs::create_dir_all(&package).unwrap();
@@ -151,7 +150,9 @@ pub fn compare() {
     println!(
         "\n| {TOOLS} tools | skills | rmcp | rig | Faster than the quicker peer |\n|---|---|---|---|---|"
     );
-    for subcommand in ["check", "build"] {
+    for &subcommand in subcommands {
+        // A check is short, and so more at the mercy of the machine.
+        let rounds = if subcommand == "check" { 5 } else { 3 };
         for package in &packages {
             rebuild(package, "", subcommand);
         }
@@ -167,7 +168,7 @@ pub fn compare() {
                     .replace("{ since,", "{ since: since.into(),");
             }
             let mut samples = [const { Vec::new() }; 3];
-            for index in (0..3).cycle().take(3 * ROUNDS) {
+            for index in (0..3).cycle().take(3 * rounds) {
                 samples[index].push(rebuild(&packages[index], &sources[index], subcommand));
             }
             let [ours, rmcp, rig] = samples.map(median);

@@ -1,6 +1,6 @@
 //! Builds each system in a binary of its own, runs them in turn, and prints Markdown tables.
 //!
-//! Name the parts to run (`calls`, `faults`, `compile`), or none for all of them.
+//! Name the parts to run (`calls`, `faults`, `check`, `build`), or none for all of them.
 
 mod calls;
 mod compile;
@@ -53,7 +53,8 @@ fn main() {
     if wanted("faults") {
         run(program(&build("ours", "heap")).arg("faults"));
     }
-    if wanted("compile") {
-        compile::compare();
+    let subcommands: Vec<_> = ["check", "build"].into_iter().filter(|part| wanted(part)).collect();
+    if !subcommands.is_empty() {
+        compile::compare(&subcommands);
     }
 }
