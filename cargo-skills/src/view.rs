@@ -47,6 +47,9 @@ pub fn show(manifest: &Manifest, name: &str, json: bool, out: &mut impl Write) -
     }
     writeln!(out, "{BOLD}{}{BOLD:#} {} ({})", harmless(name), harmless(&spec.version), spec.effects)?;
     spec.location.iter().try_for_each(|location| writeln!(out, "  --> {location}"))?;
+    if !spec.access.is_open() {
+        writeln!(out, "  {}", harmless(&spec.access.to_string()))?;
+    }
     // With its relations' other ends, so that the description is the one that a model gets.
     let is_related = |other: &&SkillSpec| {
         let points = |from: &SkillSpec, to: &SkillSpec| {

@@ -44,6 +44,9 @@ pub struct SkillSpec {
     /// What a call does to the world.
     #[serde(default)]
     pub effects: Effects,
+    /// Who may call it.
+    #[serde(default, skip_serializing_if = "Access::is_open")]
+    pub access: Access,
     /// Its own limit on the wait for a result. Without one, the dispatcher's applies.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Timeout>,
@@ -82,6 +85,7 @@ impl SkillSpec {
             keywords: Vec::new(),
             relations: Vec::new(),
             effects: Effects::NONE,
+            access: Access::default(),
             timeout: None,
             allow: Vec::new(),
             parameters: parameters.into(),
@@ -89,6 +93,55 @@ impl SkillSpec {
             output: None,
             location: None,
         }
+    }
+}
+
+/// Who may call a skill. By default, anyone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Access {
+    /// The caller needs every one of these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scopes: Vec<String>,
+    /// The only agents that may call it. With none listed, all may.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<String>,
+    /// Agents that may not call it, whatever else allows them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub deny_agents: Vec<String>,
+    /// Each call needs the host's approval.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub confirm: bool,
+}
+
+impl Access {
+    /// Whether nothing is restricted.
+    pub fn is_open(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Whether `agents` and `deny_agents` let this agent in.
+    #[inline]
+    pub fn admits(&self, agent: &str) -> bool {
+        let is_in = |list: &[String]| list.iter().any(|listed| listed == agent);
+        (self.agents.is_empty() || is_in(&self.agents)) && !is_in(&self.deny_agents)
+    }
+}
+
+/// Such as `needs the scope order:write; needs approval`, or `open to all`.
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lists = [
+            (if self.scopes.len() == 1 { "needs the scope" } else { "needs the scopes" }, &self.scopes),
+            ("only for", &self.agents),
+            ("not for", &self.deny_agents),
+        ];
+        let clauses: Vec<_> = (lists.into_iter().filter(|(_, names)| !names.is_empty()))
+            .map(|(label, names)| format!("{label} {}", names.join(", ")))
+            .chain(self.confirm.then(|| "needs approval".into()))
+            .collect();
+        f.write_str(&if clauses.is_empty() { "open to all".into() } else { clauses.join("; ") })
     }
 }
 

@@ -38,7 +38,7 @@ mod text;
 
 pub use arguments::{Arguments, Fault, FaultKind, Repair, RepairKind};
 pub use check::{Finding, Report, Severity};
-pub use dispatch::{Dispatcher, DispatcherBuilder, Outcome};
+pub use dispatch::{AgentPolicy, Approval, Dispatcher, DispatcherBuilder, Outcome};
 pub use manifest::{
     Change, Dialect, Diff, Impact, Manifest, Provider, Reply, ReplyError, ToolCall, ToolList,
 };

@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme "../../README.md"
+    access "../../docs/access.md"
     checks "../../docs/checks.md"
     declaring "../../docs/declaring.md"
     providers "../../docs/providers.md"

@@ -6,6 +6,8 @@
     reason = "skills are written as users write them"
 )]
 
+mod access;
+mod batches;
 mod checks;
 mod context;
 mod declaring;
@@ -24,3 +26,4 @@ mod running;
 mod schema_suite;
 mod support;
 mod types;
+mod versions;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use skills_runtime::spec::SkillSpec;
 use skills_runtime::{
-    Caller, Dispatcher, DispatcherBuilder, DynamicSkill, Outcome, Registry, Report, registry,
+    Caller, Dispatcher, DispatcherBuilder, DynamicSkill, Outcome, Provider, Registry, Report, registry,
 };
 
 /// This crate's skills of these names.
@@ -35,6 +35,12 @@ pub fn answer(name: &str, arguments: &str) -> String {
 pub fn faults_of(outcome: &Outcome) -> Vec<String> {
     assert!(!outcome.faults().is_empty(), "{outcome:?}");
     outcome.faults().iter().map(ToString::to_string).collect()
+}
+
+/// The names in a caller's tool list.
+pub fn offered(dispatcher: &Dispatcher, caller: &Caller) -> Vec<String> {
+    let tools = dispatcher.tools(caller, Provider::Mcp).unwrap().to_value();
+    tools.as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap().into()).collect()
 }
 
 pub fn spec(name: &str) -> SkillSpec {

@@ -6,16 +6,19 @@ mod shipping;
 mod store;
 
 use shop_loyalty::Loyalty;
-use skills_runtime::{Dispatcher, DispatcherBuilder, Registry, Report, registry};
+use skills_runtime::{AgentPolicy, Dispatcher, DispatcherBuilder, Registry, Report, registry};
 
 /// The skills of both crates.
 pub fn registry() -> Result<Registry, Report> {
     registry![crate, shop_loyalty]
 }
 
-/// A dispatcher's builder with the skills and their sample data.
+/// A dispatcher's builder with the skills and their sample data. The agent `analyst` may only read.
 pub fn builder() -> Result<DispatcherBuilder, Report> {
-    Ok(Dispatcher::builder(registry()?).state(store::Shop::sample()).state(Loyalty::sample()))
+    Ok(Dispatcher::builder(registry()?)
+        .state(store::Shop::sample())
+        .state(Loyalty::sample())
+        .agent("analyst", AgentPolicy::new().read_only()))
 }
 
 #[test]

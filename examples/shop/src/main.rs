@@ -1,6 +1,6 @@
 //! Shows what a model is given, then replays calls that a model might make.
 
-use skills_runtime::{Caller, Dispatcher, Provider, Report, serde_json};
+use skills_runtime::{Approval, Caller, Dispatcher, Provider, Report, serde_json};
 
 const CALLS: [(&str, &str, &str); 11] = [
     ("A good call", "order_get", r#"{"order_id":"2025A0001","include_items":true}"#),
@@ -26,15 +26,31 @@ const CALLS: [(&str, &str, &str); 11] = [
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Report> {
-    let dispatcher = shop::builder()?.build()?;
-    let caller = Caller::new("support").user("u-1");
+    let dispatcher = shop::builder()?.approver(approve).build()?;
+    let caller = Caller::new("support").user("u-1").scopes(["order:write"]);
     show_tools(&dispatcher, &caller)?;
 
     println!("\n== What the model is told when it calls ==");
     for (title, name, arguments) in CALLS {
         replay(&dispatcher, &caller, title, name, arguments).await;
     }
+
+    println!("\n== The same call from three callers ==");
+    for (title, caller) in [
+        ("The analyst, who may only read", Caller::new("analyst").user("u-1")),
+        ("Support, without the scope", Caller::new("support").user("u-1")),
+        ("Support", caller),
+    ] {
+        replay(&dispatcher, &caller, title, "order_cancel", r#"{"order_id":"2026A0003"}"#).await;
+    }
     Ok(())
+}
+
+/// A real host would ask its user.
+fn approve(call: Approval) -> impl Future<Output = bool> {
+    let Approval { skill, arguments, .. } = call;
+    println!("(host only) approved: {skill} {arguments}");
+    std::future::ready(true)
 }
 
 fn show_tools(dispatcher: &Dispatcher, caller: &Caller) -> Result<(), Report> {
@@ -60,8 +76,9 @@ fn show_tools(dispatcher: &Dispatcher, caller: &Caller) -> Result<(), Report> {
 }
 
 async fn replay(dispatcher: &Dispatcher, caller: &Caller, title: &str, name: &str, arguments: &str) {
+    println!("\n# {title}\n> {name} {arguments}");
     let outcome = dispatcher.call(caller, name, arguments).await;
-    println!("\n# {title}\n> {name} {arguments}\n{}", outcome.text());
+    println!("{}", outcome.text());
     if !outcome.repairs().is_empty() {
         println!(
             "(host only) repaired: {:?}",

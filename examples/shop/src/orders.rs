@@ -68,6 +68,8 @@ async fn order_search(
     example("Cancel 2026A0003, please", order_id = "2026A0003"),
     counter_example("Could I still cancel if I wanted to?"),
     requires(order_get),
+    scopes("order:write"),
+    confirm,
     destructive,
     idempotent
 )]

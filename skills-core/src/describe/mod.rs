@@ -88,6 +88,7 @@ pub fn describe(descriptor: &Descriptor) -> Described {
     contained(|| described(descriptor)).unwrap_or_else(|panic| {
         let message = format!("its schema, a default or an example {panic}");
         let mut spec = SkillSpec::new(descriptor.name, "", Value::from(Object::new()));
+        spec.access = descriptor.access();
         (spec.version, spec.location) = (descriptor.version.into(), Some(descriptor.location()));
         let problems = vec![Problem::new(Problem::PARAMETERS, message, "mend the code that panics")];
         Described { spec, flattened: Vec::new(), problems }
@@ -108,6 +109,7 @@ fn described(descriptor: &Descriptor) -> Described {
         counter_examples: owned(descriptor.counter_examples),
         keywords: owned(descriptor.keywords),
         effects: descriptor.effects,
+        access: descriptor.access(),
         allow: owned(descriptor.allow),
         timeout: descriptor.timeout,
         parameter_rules: parameter_rules(descriptor, &flattened),

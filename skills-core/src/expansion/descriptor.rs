@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 use serde_json::Value;
 
 use super::{Call, Job, SchemaFn};
-use crate::spec::{Effects, Location, Relation, RelationKind, Timeout};
+use crate::spec::{Access, Effects, Location, Relation, RelationKind, Timeout};
 use crate::tape::{DecodeError, Node};
 
 /// A default or an example as JSON, or why it has no JSON form.
@@ -25,6 +25,10 @@ pub struct Descriptor {
     pub keywords: &'static [&'static str],
     pub relations: &'static [RelationDecl],
     pub effects: Effects,
+    pub scopes: &'static [&'static str],
+    pub agents: &'static [&'static str],
+    pub deny_agents: &'static [&'static str],
+    pub confirm: bool,
     pub timeout: Option<Timeout>,
     pub execution: Execution,
     pub show_errors: bool,
@@ -54,6 +58,10 @@ impl Descriptor {
         keywords: &[],
         relations: &[],
         effects: Effects::NONE,
+        scopes: &[],
+        agents: &[],
+        deny_agents: &[],
+        confirm: false,
         timeout: None,
         execution: Execution::Executor,
         show_errors: false,
@@ -73,6 +81,12 @@ impl Descriptor {
 
     pub fn location(&self) -> Location {
         Location::new(self.file, self.line)
+    }
+
+    pub fn access(&self) -> Access {
+        let [scopes, agents, deny_agents] = [self.scopes, self.agents, self.deny_agents]
+            .map(|names| names.iter().map(|&name| name.to_owned()).collect());
+        Access { scopes, agents, deny_agents, confirm: self.confirm }
     }
 
     pub fn function_id(&self) -> TypeId {

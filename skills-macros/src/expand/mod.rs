@@ -140,6 +140,10 @@ fn fields(skill: &Skill<'_>) -> TokenStream {
             (!effects.is_empty())
                 .then(|| quote!(__skills::Effects { #(#effects: true,)* ..__skills::Effects::NONE })),
         ),
+        list_field("scopes", &keys.scopes),
+        list_field("agents", &keys.agents),
+        list_field("deny_agents", &keys.deny_agents),
+        field("confirm", keys.flag("confirm").map(|_| true)),
         some_field("timeout", timeout),
         list_field("allow", keys.allow.iter().map(|lint| quote!(__skills::lints::#lint))),
         field("execution", is_blocking.then(|| quote!(__skills::Execution::BlockingPool))),

@@ -26,6 +26,10 @@ pub const KEYS: &[Key] = &[
     Key::once("idempotent", "idempotent"),
     Key::once("destructive", "destructive"),
     Key::once("open_world", "open_world"),
+    Key::many("scopes", r#"scopes("order:read")"#),
+    Key::many("agents", r#"agents("support")"#),
+    Key::many("deny_agents", r#"deny_agents("analyst")"#),
+    Key::once("confirm", "confirm"),
     Key::once("timeout", r#"timeout = "5s""#),
     Key::once("inline", "inline"),
     Key::once("show_errors", "show_errors"),
@@ -46,6 +50,9 @@ pub struct SkillKeys {
     pub counter_examples: Vec<Expr>,
     pub keywords: Vec<Expr>,
     pub relations: Vec<Relation>,
+    pub scopes: Vec<Expr>,
+    pub agents: Vec<Expr>,
+    pub deny_agents: Vec<Expr>,
     pub timeout: Option<Limit<u64>>,
     pub allow: Vec<Ident>,
     flags: Vec<Ident>,
@@ -101,6 +108,9 @@ pub fn parse(tokens: &TokenStream, errors: &mut Errors) -> SkillKeys {
                     .into_iter()
                     .flatten(),
             ),
+            "scopes" => keys.scopes.extend(names(&entry, errors)),
+            "agents" => keys.agents.extend(names(&entry, errors)),
+            "deny_agents" => keys.deny_agents.extend(names(&entry, errors)),
             "timeout" => keys.timeout = limit(&entry, errors, duration),
             _ => keys.flags.extend(entry.flag(errors).then_some(entry.ident)),
         }
@@ -114,6 +124,19 @@ pub fn parse(tokens: &TokenStream, errors: &mut Errors) -> SkillKeys {
             _ => false,
         });
     keys
+}
+
+/// Scopes or agents. Two names in one string would not restrict what they seem to.
+fn names(entry: &Entry, errors: &mut Errors) -> Vec<Expr> {
+    let names = entry.texts(errors);
+    for name in names.iter().filter_map(literal::string) {
+        let text = name.value();
+        if text.contains(',') || text.trim() != text {
+            let apart: Vec<_> = text.split(',').map(|part| format!("{:?}", part.trim())).collect();
+            errors.at(name, format!("this is matched exactly, as one name; write {}", apart.join(", ")));
+        }
+    }
+    names
 }
 
 fn example(entry: &Entry, errors: &mut Errors) -> Option<Example> {

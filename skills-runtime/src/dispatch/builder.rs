@@ -1,13 +1,16 @@
 //! Putting a dispatcher together.
 
 use std::any::type_name;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use skills_core::__private::{ParamType, States};
 
+use super::approve::Approver;
+use super::lists::Lists;
 use super::resolve::Catalog;
-use super::{Dispatcher, Shared};
+use super::{AgentPolicy, Approval, Dispatcher, Shared};
 use crate::{Finding, Registry, Report};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -19,6 +22,8 @@ pub struct DispatcherBuilder {
     states: States,
     timeout: Option<Duration>,
     repair: bool,
+    policies: BTreeMap<String, AgentPolicy>,
+    approver: Approver,
     findings: Vec<Finding>,
 }
 
@@ -29,6 +34,8 @@ impl DispatcherBuilder {
             states: States::default(),
             timeout: Some(DEFAULT_TIMEOUT),
             repair: true,
+            policies: BTreeMap::new(),
+            approver: Approver::default(),
             findings: Vec::new(),
         }
     }
@@ -63,8 +70,38 @@ impl DispatcherBuilder {
         self
     }
 
+    /// Sets which skills and versions one agent gets. An agent without a policy gets every skill
+    /// that admits it.
+    pub fn agent(mut self, name: impl Into<String>, policy: AgentPolicy) -> Self {
+        let name = name.into();
+        if self.policies.insert(name.clone(), policy).is_some() {
+            let finding = Finding::error("policy", format!("the agent `{name}` is given two policies"));
+            self.findings.push(finding.help("put all of its rules in one `AgentPolicy`"));
+        }
+        self
+    }
+
+    /// Decides on each call to a `confirm` skill, once its arguments are known to be valid. Without
+    /// an approver, such calls are refused.
+    pub fn approver<F, Fut>(mut self, approve: F) -> Self
+    where
+        F: Fn(Approval) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = bool> + Send + 'static,
+    {
+        self.approver.decide = Some(Arc::new(move |approval| Box::pin(approve(approval))));
+        self
+    }
+
+    /// How long to wait for the approver before the call is refused: 5 minutes unless this is
+    /// called. `None` lifts the limit. The skill's own timeout starts afterwards.
+    pub fn approval_timeout(mut self, timeout: impl Into<Option<Duration>>) -> Self {
+        self.approver.timeout = timeout.into();
+        self
+    }
+
     /// # Errors
-    /// When a skill takes a state that was not provided.
+    /// When a skill takes a state that was not provided, or a policy names a skill or version that
+    /// is not there.
     pub fn build(mut self) -> Result<Dispatcher, Report> {
         for skill in self.registry.skills() {
             for param in skill.descriptor().map_or(&[][..], |descriptor| descriptor.params) {
@@ -81,13 +118,14 @@ impl DispatcherBuilder {
                 }
             }
         }
-        let Self { registry, states, timeout, repair, findings } = self;
+        let Self { registry, states, timeout, repair, policies, approver, mut findings } = self;
         let shared = Shared {
-            catalog: Catalog::new(registry),
+            catalog: Catalog::new(registry, policies, &mut findings),
             states,
             timeout,
             repair,
-            lists: super::Lists::default(),
+            approver,
+            lists: Lists::default(),
         };
         Report::new(findings).or(Dispatcher(Arc::new(shared)))
     }

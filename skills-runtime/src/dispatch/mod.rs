@@ -1,9 +1,14 @@
-//! One call, in stages: resolve, read arguments, run, shape, record.
+//! One call, in stages: resolve, admit, read arguments, run, shape, record.
 
+mod admit;
+mod approve;
+mod batch;
 mod builder;
 mod context;
 mod executor;
+mod lists;
 mod outcome;
+mod policy;
 mod read;
 mod record;
 mod resolve;
@@ -11,20 +16,24 @@ mod run;
 mod secrets;
 mod shape;
 mod stop;
+mod versions;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use skills_core::__private::States;
+use skills_core::__private::{Output, States};
 use skills_core::Caller;
 use skills_core::spec::Timeout;
 
-use crate::{Arguments, Dialect, Registry, Reply, Report, ToolList};
+use crate::registry::Skill;
+use crate::{Arguments, Dialect, Registry, Reply, Report, ToolCall, ToolList};
+pub use approve::Approval;
 pub use builder::DispatcherBuilder;
 pub use outcome::Outcome;
+pub use policy::AgentPolicy;
 use resolve::Catalog;
+use stop::Stop;
 
 /// Runs the calls that a model makes. Clones are cheap and share everything.
 ///
@@ -33,14 +42,13 @@ use resolve::Catalog;
 #[derive(Clone)]
 pub struct Dispatcher(Arc<Shared>);
 
-type Lists = Mutex<HashMap<Dialect, ToolList>>;
-
 struct Shared {
     catalog: Catalog,
     states: States,
     timeout: Option<Duration>,
     repair: bool,
-    lists: Lists,
+    approver: approve::Approver,
+    lists: lists::Lists,
 }
 
 impl Dispatcher {
@@ -72,70 +80,88 @@ impl Dispatcher {
         executor::block_on(self.call(caller, name, arguments))
     }
 
-    /// Runs the calls in a model's reply, and gives the messages to append to the conversation: the
-    /// model's own turn, then the results. If the reply was cut off, no call runs, and each is told so.
+    /// Runs several calls, and gives their outcomes in the same order.
+    ///
+    /// Read-only calls that stand next to each other run together. A call with effects runs alone,
+    /// after those before it. If one that is not idempotent times out, the later ones with effects
+    /// are skipped.
+    pub async fn call_all(&self, caller: &Caller, calls: &[ToolCall]) -> Vec<Outcome> {
+        batch::run(&self.0, caller, calls).await
+    }
+
+    /// Runs the calls in a model's reply as [`Dispatcher::call_all`] does, and gives the messages to
+    /// append to the conversation: the model's own turn, then the results.
+    ///
+    /// If the reply was cut off, no call runs, and each is told so.
     pub async fn answer(&self, caller: &Caller, reply: &Reply) -> Vec<Value> {
-        let mut outcomes = Vec::new();
-        for call in reply.calls() {
-            outcomes.push(match reply.cut_off() {
-                None => self.call(caller, &call.name, call).await,
-                Some(_) => Outcome {
-                    skill: None,
-                    repairs: Vec::new(),
-                    ending: Err(Box::new(shape::failure(
-                        stop::Stop::ReplyCutOff,
-                        &call.name,
-                        None,
-                        &secrets::Secrets::default(),
-                    ))),
-                },
-            });
-        }
+        let outcomes = match reply.cut_off() {
+            None => self.call_all(caller, reply.calls()).await,
+            Some(_) => (reply.calls().iter())
+                .map(|call| self.0.skip(caller, &call.name, Stop::ReplyCutOff))
+                .collect(),
+        };
         reply.messages(&outcomes)
     }
 
-    /// The tools to send to a model, in a provider's format. For now, every caller gets them all.
+    /// The tools that this caller may use, in a provider's format.
     ///
     /// # Errors
     /// When a skill's schema is invalid, or the provider would refuse the list.
-    pub fn tools(&self, _caller: &Caller, dialect: impl Into<Dialect>) -> Result<ToolList, Report> {
-        let (dialect, catalog) = (dialect.into(), &self.0.catalog);
-        let lists = || self.0.lists.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(list) = lists().get(&dialect) {
-            return Ok(list.clone());
-        }
-        let list = ToolList::of(&catalog.registry.offers(catalog.offered())?, dialect, Vec::new());
-        let list = list.report().clone().or(list)?;
-        lists().insert(dialect, list.clone());
-        Ok(list)
+    pub fn tools(&self, caller: &Caller, dialect: impl Into<Dialect>) -> Result<ToolList, Report> {
+        self.0.lists.get(&self.0.catalog, caller, dialect.into())
     }
 }
 
 impl Shared {
     async fn call(&self, caller: &Caller, name: &str, arguments: Arguments<'_>) -> Outcome {
         let mut notes = read::Notes::default();
-        let (skill, ending) = match self.catalog.resolve(name) {
-            Err(stop) => (None, Err(stop)),
-            Ok(skill) => {
-                let timeout = match skill.timeout {
-                    Some(Timeout::Millis(millis)) => Some(Duration::from_millis(millis)),
-                    Some(Timeout::None) => None,
-                    None => self.timeout,
-                };
-                let ending = match read::read(self, skill, caller, &arguments, &mut notes) {
-                    Ok(job) => run::run(job, skill, timeout).await,
-                    Err(stop) => Err(stop),
-                };
-                (Some(Arc::clone(skill)), ending)
-            }
+        let skill = match self.catalog.resolve(caller, name) {
+            Ok(skill) => skill,
+            Err(stop) => return finish(caller, name, None, notes, Err(stop)),
         };
-        let ending = ending
-            .map(shape::success)
-            .map_err(|stop| Box::new(shape::failure(stop, name, skill.as_deref(), &notes.secrets)));
-        let outcome = Outcome { skill, repairs: notes.repairs, ending };
-        record::record(caller, &outcome);
-        outcome
+        let ending = 'stages: {
+            let read = admit::admit(skill, caller)
+                .and_then(|()| read::read(self, skill, caller, &arguments, &mut notes));
+            let job = match read {
+                Ok(job) => job,
+                Err(stop) => break 'stages Err(stop),
+            };
+            if let Some(arguments) = notes.to_approve.take()
+                && let Err(stop) = Box::pin(self.approver.ask(skill, caller, arguments)).await
+            {
+                break 'stages Err(stop);
+            }
+            let timeout = match skill.timeout {
+                Some(Timeout::Millis(millis)) => Some(Duration::from_millis(millis)),
+                Some(Timeout::None) => None,
+                None => self.timeout,
+            };
+            run::run(job, skill, timeout).await
+        };
+        finish(caller, name, Some(skill), notes, ending)
     }
+
+    /// Ends a call that is not even read.
+    fn skip(&self, caller: &Caller, name: &str, stop: Stop) -> Outcome {
+        finish(caller, name, self.catalog.find(caller, name), read::Notes::default(), Err(stop))
+    }
+}
+
+/// The stages that every call goes through, however far it got.
+#[inline]
+fn finish(
+    caller: &Caller,
+    name: &str,
+    skill: Option<&Arc<Skill>>,
+    notes: read::Notes,
+    ending: Result<Output, Stop>,
+) -> Outcome {
+    let ending = ending
+        .map(shape::success)
+        .map_err(|stop| Box::new(shape::failure(stop, name, skill.map(AsRef::as_ref), &notes.secrets)));
+    let outcome = Outcome { skill: skill.cloned(), repairs: notes.repairs, ending };
+    record::record(caller, &outcome);
+    outcome
 }
 
 impl std::fmt::Debug for Dispatcher {

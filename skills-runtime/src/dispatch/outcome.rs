@@ -32,6 +32,8 @@ pub(super) struct Failed {
     pub text: String,
     pub faults: Vec<Fault>,
     pub incident: Option<Incident>,
+    /// The wait ended, and an effect that is not safe to repeat may still be under way.
+    pub is_unsettled: bool,
 }
 
 #[derive(Debug)]
@@ -93,7 +95,7 @@ impl Outcome {
         Some(&self.failed()?.incident.as_ref()?.reference)
     }
 
-    /// The skill that was called, or `None` if there is none of that name.
+    /// The skill that was called, or `None` if this agent has none of that name.
     pub fn skill(&self) -> Option<&str> {
         Some(&self.skill.as_ref()?.name)
     }
@@ -101,6 +103,10 @@ impl Outcome {
     /// The version that was called.
     pub fn version(&self) -> Option<&semver::Version> {
         Some(&self.skill.as_ref()?.version)
+    }
+
+    pub(super) fn is_unsettled(&self) -> bool {
+        self.failed().is_some_and(|failed| failed.is_unsettled)
     }
 
     fn failed(&self) -> Option<&Failed> {

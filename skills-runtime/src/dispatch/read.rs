@@ -1,12 +1,13 @@
 //! From arguments to a job that is ready to run.
 
+use serde_json::Value;
 use skills_core::__private::tape::{Node, Step};
 use skills_core::__private::{Call, Job, contained};
 use skills_core::Caller;
 
 use super::secrets::{self, Secrets};
 use super::stop::Stop;
-use super::{Shared, context};
+use super::{Shared, approve, context};
 use crate::arguments::{MAX_FAULTS, Policy, words};
 use crate::registry::{Body, Prepared, Skill};
 use crate::{Arguments, Fault, FaultKind, Repair};
@@ -19,6 +20,8 @@ const MAX_REFUSAL_CHARS: usize = 240;
 pub(super) struct Notes {
     pub repairs: Vec<Repair>,
     pub secrets: Secrets,
+    /// The final arguments, where the skill needs approval.
+    pub to_approve: Option<Box<Value>>,
 }
 
 struct Binder<'a> {
@@ -40,10 +43,10 @@ pub(super) fn read(
     let policy = Policy { repair: shared.repair, drop_blanks: shared.repair && skill.effects.read_only };
     let binder = Binder { shared, skill, prepared, caller };
     let bind = |arguments: Node<'_>, faults| {
-        if prepared.spec.parameter_rules.is_empty() {
+        if prepared.spec.parameter_rules.is_empty() && !skill.access.confirm {
             binder.bind(arguments, faults, &[])
         } else {
-            binder.bind_with_rules(arguments, faults, &mut notes.secrets)
+            binder.bind_with_rules(arguments, faults, &mut notes.secrets, &mut notes.to_approve)
         }
     };
     // Decoding runs the user's code.
@@ -61,10 +64,14 @@ impl Binder<'_> {
         sent: Node<'_>,
         mut faults: Vec<Fault>,
         secrets: &mut Secrets,
+        to_approve: &mut Option<Box<Value>>,
     ) -> Result<Job, Stop> {
         let completed = context::complete(self.prepared, self.caller, sent, &mut faults)?;
         let arguments = Node::new(&completed.tape);
         *secrets = Secrets::of(arguments, &self.prepared.secrets);
+        if self.skill.access.confirm && faults.is_empty() {
+            *to_approve = Some(Box::new(approve::shown(self.skill, self.prepared, arguments)?));
+        }
         let bind = || self.bind(arguments, faults, &completed.supplied);
         if secrets.is_empty() { bind() } else { secrets::quietly(bind).map(secrets::quiet) }
     }

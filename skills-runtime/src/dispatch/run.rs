@@ -37,7 +37,7 @@ fn poll(job: &mut Job, cx: &mut Context<'_>) -> Poll<Ending> {
 
 async fn wait(mut job: Job, skill: &Skill, timeout: Option<Duration>) -> Ending {
     let runtime = executor::current();
-    let mut running = match skill.execution {
+    let running = match skill.execution {
         Execution::Executor => {
             Running::Here { job: Some(job), finish_on: (!skill.effects.read_only).then(|| runtime.clone()) }
         }
@@ -48,8 +48,17 @@ async fn wait(mut job: Job, skill: &Skill, timeout: Option<Duration>) -> Ending 
             }
         })),
     };
+    bounded(running, &runtime, timeout).await
+}
+
+/// For the host's own code, which is dropped when the wait ends.
+pub(super) async fn consult(job: Job, timeout: Option<Duration>) -> Ending {
+    bounded(Running::Here { job: Some(job), finish_on: None }, &executor::current(), timeout).await
+}
+
+async fn bounded(mut running: Running, runtime: &Handle, timeout: Option<Duration>) -> Ending {
     let Some(timeout) = timeout else { return running.await };
-    let mut timer = pin!(timer(&runtime, timeout));
+    let mut timer = pin!(timer(runtime, timeout));
     poll_fn(|cx| match Pin::new(&mut running).poll(cx) {
         // Unconstrained, or a job that uses up the task's budget would starve its own timer.
         Poll::Pending => {

@@ -33,6 +33,7 @@ pub(super) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &S
             let detail = "your reply was cut off, so none of its calls ran; send fewer or shorter ones";
             arguments("The call did not run.", vec![Fault::explained(FaultKind::CutOff, "", detail)])
         }
+        Stop::Refused { reason, retryable } => business(&reason, retryable),
         Stop::Arguments(faults) => arguments(&format!("`{name}` did not run."), faults),
         Stop::Returned(error) => match error.into() {
             Failure::Invalid { path, message } => arguments(
@@ -46,14 +47,15 @@ pub(super) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &S
         },
         Stop::Broken(cause) => internal(name, "failed", scrubbed(cause), false),
         Stop::Crashed(cause) => internal(name, "failed", scrubbed(cause), may_have_acted),
-        Stop::TimedOut(limit) => {
-            internal(name, "timed out", format!("timed out after {limit:?}").into(), may_have_acted)
-        }
+        Stop::TimedOut(limit) => Failed {
+            is_unsettled: may_have_acted,
+            ..internal(name, "timed out", format!("timed out after {limit:?}").into(), may_have_acted)
+        },
     }
 }
 
 fn failed(class: ErrorClass, text: String) -> Failed {
-    Failed { class, text, faults: Vec::new(), incident: None }
+    Failed { class, text, faults: Vec::new(), incident: None, is_unsettled: false }
 }
 
 fn unknown(name: &str, near: &[String]) -> Failed {

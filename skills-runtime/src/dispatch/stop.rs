@@ -12,6 +12,11 @@ pub(super) enum Stop {
     UnknownSkill(Vec<String>),
     /// The call is part of a reply that the model did not finish.
     ReplyCutOff,
+    /// A policy kept the skill from running, for this reason.
+    Refused {
+        reason: String,
+        retryable: Option<bool>,
+    },
     Arguments(Vec<Fault>),
     /// The skill ran and returned this.
     Returned(Error),

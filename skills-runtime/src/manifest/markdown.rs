@@ -88,6 +88,9 @@ fn section(spec: &SkillSpec, neighbours: &Neighbours<'_>) -> String {
         let _ = writeln!(page, "{}\n", prose(line));
     }
     let _ = writeln!(page, "- Version {}; {}.", prose(&spec.version), spec.effects);
+    if !spec.access.is_open() {
+        let _ = writeln!(page, "- Access: {}.", prose(&spec.access.to_string()));
+    }
     for line in neighbours.guidance(spec) {
         let _ = writeln!(page, "- {}", prose(&line));
     }

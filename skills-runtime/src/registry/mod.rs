@@ -163,13 +163,7 @@ impl Registry {
     pub fn only<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Result<Self, Report> {
         let wanted: BTreeSet<_> = names.into_iter().collect();
         let held: BTreeSet<_> = self.names().collect();
-        let findings = wanted.difference(&held).map(|name| {
-            let finding = Finding::error("unknown-skill", format!("there is no skill `{name}`"));
-            match spelling::near(name, self.names()).first() {
-                Some(near) => finding.help(format!("did you mean `{near}`?")),
-                None => finding,
-            }
-        });
+        let findings = wanted.difference(&held).map(|name| self.unknown(name, "there is no skill"));
         let report = Report::new(findings.collect());
         self.skills.retain(|skill| wanted.contains(skill.name.as_str()));
         report.or(self)
@@ -213,6 +207,21 @@ impl Registry {
         let report =
             check::all(declared.collect()).with(cfg!(panic = "abort").then(|| Finding::panic_abort(None)));
         report.clone().or(report)
+    }
+
+    /// An error about a name that the host gave, which ends the words of `opening`.
+    pub(crate) fn unknown(&self, name: &str, opening: &str) -> Finding {
+        let finding = Finding::error("unknown-skill", format!("{opening} `{name}`"));
+        match spelling::near(name, self.names()).first() {
+            Some(near) => finding.help(format!("did you mean `{near}`?")),
+            None => finding,
+        }
+    }
+
+    /// One skill's versions, from the oldest.
+    pub(crate) fn versions_of(&self, name: &str) -> &[Arc<Skill>] {
+        let from = &self.skills[self.skills.partition_point(|skill| skill.name.as_str() < name)..];
+        &from[..from.partition_point(|skill| skill.name == name)]
     }
 
     fn function_names(&self) -> HashMap<TypeId, &str> {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use semver::Version;
 use skills_core::__private::{Descriptor, Execution, describe};
-use skills_core::spec::{Effects, Location, SkillSpec, Timeout};
+use skills_core::spec::{Access, Effects, Location, SkillSpec, Timeout};
 
 use super::dynamic::{DynamicSkill, Handler};
 use crate::arguments::Contract;
@@ -19,6 +19,7 @@ pub(crate) struct Skill {
     pub name: String,
     pub version: Version,
     pub effects: Effects,
+    pub access: Access,
     pub timeout: Option<Timeout>,
     pub execution: Execution,
     pub location: Option<Location>,
@@ -55,6 +56,7 @@ impl Skill {
             // The macro has checked it.
             version: Version::parse(descriptor.version).unwrap_or(Version::new(0, 0, 0)),
             effects: descriptor.effects,
+            access: descriptor.access(),
             timeout: descriptor.timeout,
             execution: descriptor.execution,
             location: Some(descriptor.location()),
@@ -71,6 +73,7 @@ impl Skill {
             name: spec.name.clone(),
             version,
             effects: spec.effects,
+            access: spec.access.clone(),
             timeout: spec.timeout,
             execution,
             location: spec.location.clone(),

@@ -9,7 +9,7 @@ use semver::Version;
 use serde::Serialize;
 use serde_json::Value;
 use skills_core::__private::keywords::each_child_mut;
-use skills_core::spec::SkillSpec;
+use skills_core::spec::{Access, SkillSpec};
 
 use super::Manifest;
 use crate::schema;
@@ -154,6 +154,11 @@ fn compare(old: &SkillSpec, new: &SkillSpec, changes: &mut Vec<Change>) {
             format!("it went from \"{was}\" to \"{is}\""),
         );
     }
+    if old.access != new.access {
+        let impact =
+            if is_stricter(&old.access, &new.access) { Impact::Breaking } else { Impact::Compatible };
+        note(impact, format!("its access went from \"{}\" to \"{}\"", old.access, new.access));
+    }
     for (name, rules) in
         new.parameter_rules.iter().filter(|(name, rules)| old.parameter_rules.get(*name) != Some(rules))
     {
@@ -186,6 +191,16 @@ fn compare(old: &SkillSpec, new: &SkillSpec, changes: &mut Vec<Change>) {
             has_major_bump,
         });
     }
+}
+
+/// Whether some caller that was let in may now be refused.
+fn is_stricter(old: &Access, new: &Access) -> bool {
+    let closes_to_others = old.agents.is_empty() && !new.agents.is_empty();
+    let mut named = old.agents.iter().chain(&new.deny_agents);
+    (new.confirm && !old.confirm)
+        || new.scopes.iter().any(|scope| !old.scopes.contains(scope))
+        || closes_to_others
+        || named.any(|agent| old.admits(agent) && !new.admits(agent))
 }
 
 fn parameters(old: &Value, new: &Value, note: &mut impl FnMut(Impact, String)) {
