@@ -35,7 +35,7 @@ pub enum ErrorClass {
 /// ```
 // Not a `std::error::Error`: that would rule out the blanket `From` which makes `?` work.
 #[derive(Debug)]
-pub struct Error(Box<Failure>);
+pub struct Error(pub(crate) Box<Failure>);
 
 #[doc(hidden)]
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Schema;
+use crate::{Caller, Schema};
 
 /// Everything that is declared about one skill.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,9 @@ pub struct SkillSpec {
     /// Who may call it.
     #[serde(default, skip_serializing_if = "Access::is_open")]
     pub access: Access,
+    /// The fields of its result that some callers may not see.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub redactions: Vec<Redaction>,
     /// Its own limit on the wait for a result. Without one, the dispatcher's applies.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Timeout>,
@@ -86,6 +89,7 @@ impl SkillSpec {
             relations: Vec::new(),
             effects: Effects::NONE,
             access: Access::default(),
+            redactions: Vec::new(),
             timeout: None,
             allow: Vec::new(),
             parameters: parameters.into(),
@@ -145,6 +149,24 @@ impl fmt::Display for Access {
     }
 }
 
+/// A field of a result that reads `[hidden]`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Redaction {
+    /// Keys joined by dots. Lists are passed through, and `*` stands for every key.
+    pub path: String,
+    /// The scope that reveals it. Without one, nobody sees it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unless: Option<String>,
+}
+
+impl Redaction {
+    /// Whether the field is hidden from this caller.
+    pub fn applies_to(&self, caller: &Caller) -> bool {
+        self.unless.as_ref().is_none_or(|scope| !caller.has_scope(scope))
+    }
+}
+
 /// What holds for one parameter beyond its schema.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -159,7 +181,10 @@ pub struct ParameterRules {
     /// It is taken from this key of the caller's context when the model leaves it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default_from: Option<String>,
-    /// With either of those two: the skill can also run without it.
+    /// Only callers with this scope see it or may send it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
+    /// With `inject` or `default_from`: the skill can also run without it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub optional: bool,
 }

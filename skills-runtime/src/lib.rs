@@ -32,6 +32,7 @@ mod arguments;
 mod check;
 mod dispatch;
 mod manifest;
+mod redaction;
 mod registry;
 mod schema;
 mod text;

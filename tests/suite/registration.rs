@@ -51,13 +51,14 @@ fn a_crate_without_skills_is_an_error_that_lists_the_others() {
 }
 
 #[test]
-fn a_flattened_union_or_a_clash_of_fields_fails_before_serving() {
+fn a_flattened_union_a_clash_of_fields_or_redacted_text_fails_before_serving() {
     let report = registry![renamed as unservable].unwrap_err();
     let messages: Vec<_> = report.findings().iter().map(|finding| finding.message.as_str()).collect();
     assert_eq!(
         messages,
         [
             "`command` is flattened, but its type is not a plain struct",
+            "it redacts `phone`, but its result has no fields",
             "two parameters are both sent as `limit`"
         ]
     );

@@ -10,6 +10,7 @@ use crate::store::{Address, ORDER_ID, Order, Shop, Status};
     not_when = "the user asks about points or coupons",
     example("What is in order 2025A0001?", order_id = "2025A0001", include_items = true),
     pairs_with(crate::shipping::shipment_track),
+    redact("customer.phone", unless = "pii:read"),
     read_only
 )]
 async fn order_get(

@@ -110,6 +110,7 @@ fn described(descriptor: &Descriptor) -> Described {
         keywords: owned(descriptor.keywords),
         effects: descriptor.effects,
         access: descriptor.access(),
+        redactions: descriptor.redactions(),
         allow: owned(descriptor.allow),
         timeout: descriptor.timeout,
         parameter_rules: parameter_rules(descriptor, &flattened),
@@ -127,6 +128,7 @@ fn parameter_rules(descriptor: &Descriptor, flattened: &[Vec<String>]) -> BTreeM
             secret: param.secret,
             inject: param.inject.map(Into::into),
             default_from: param.default_from.map(Into::into),
+            scope: param.scope.map(Into::into),
             optional: param.inject.or(param.default_from).is_some() && param.is_optional(),
         };
         if rules != ParameterRules::default() {

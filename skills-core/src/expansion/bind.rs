@@ -1,6 +1,7 @@
 //! From validated arguments to the values that a function takes.
 
 use std::any::{TypeId, type_name};
+use std::cell::Cell;
 use std::pin::Pin;
 
 use schemars::{JsonSchema, SchemaGenerator};
@@ -8,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::returns::Splitter;
 use super::{Descriptor, Encoder, Output, ParamType, ValueType, finish};
+use crate::error::Failure;
 use crate::state::States;
 use crate::tape::{self, DecodeError, Node, Token};
 use crate::{Caller, Error, State};
@@ -65,9 +67,23 @@ pub struct Call<'a> {
     pub flattened: &'a [Vec<String>],
     pub caller: &'a Caller,
     pub states: &'a States,
+    /// Why a parameter's `check` refused the call.
+    pub objection: Cell<Option<Error>>,
 }
 
 impl<'a> Call<'a> {
+    /// Whether a `check` refused. A fault that names no place is put on its parameter.
+    pub fn objects(&self, index: usize, verdict: Result<(), Error>) -> bool {
+        let Err(mut error) = verdict else { return false };
+        let param = &self.descriptor.params[index];
+        let has_no_place = matches!(&*error.0, Failure::Invalid { path, .. } if path.is_empty());
+        if has_no_place && !param.flatten && param.inject.is_none() {
+            error = error.at(param.name);
+        }
+        self.objection.set(Some(error));
+        true
+    }
+
     /// Whether the parameter's default applies.
     fn lacks(&self, index: usize) -> bool {
         let param = &self.descriptor.params[index];

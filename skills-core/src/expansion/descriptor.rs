@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 use serde_json::Value;
 
 use super::{Call, Job, SchemaFn};
-use crate::spec::{Access, Effects, Location, Relation, RelationKind, Timeout};
+use crate::spec::{Access, Effects, Location, Redaction, Relation, RelationKind, Timeout};
 use crate::tape::{DecodeError, Node};
 
 /// A default or an example as JSON, or why it has no JSON form.
@@ -29,6 +29,8 @@ pub struct Descriptor {
     pub agents: &'static [&'static str],
     pub deny_agents: &'static [&'static str],
     pub confirm: bool,
+    /// Each path, and the scope that reveals it.
+    pub redactions: &'static [(&'static str, Option<&'static str>)],
     pub timeout: Option<Timeout>,
     pub execution: Execution,
     pub show_errors: bool,
@@ -37,7 +39,7 @@ pub struct Descriptor {
     pub output: fn() -> Option<SchemaFn>,
     /// The function item, whose type is how relations find this skill.
     pub function: &'static (dyn Any + Sync),
-    /// `None` when an argument does not decode. [`Call::refusals`] then says why.
+    /// `None` when an argument does not decode, and [`Call::refusals`] says why; or when a `check` objects.
     pub bind: fn(&Call<'_>) -> Option<Job>,
     pub module: &'static str,
     pub file: &'static str,
@@ -62,6 +64,7 @@ impl Descriptor {
         agents: &[],
         deny_agents: &[],
         confirm: false,
+        redactions: &[],
         timeout: None,
         execution: Execution::Executor,
         show_errors: false,
@@ -87,6 +90,12 @@ impl Descriptor {
         let [scopes, agents, deny_agents] = [self.scopes, self.agents, self.deny_agents]
             .map(|names| names.iter().map(|&name| name.to_owned()).collect());
         Access { scopes, agents, deny_agents, confirm: self.confirm }
+    }
+
+    pub fn redactions(&self) -> Vec<Redaction> {
+        (self.redactions.iter())
+            .map(|&(path, unless)| Redaction { path: path.into(), unless: unless.map(Into::into) })
+            .collect()
     }
 
     pub fn function_id(&self) -> TypeId {
@@ -155,6 +164,7 @@ pub struct Param {
     pub secret: bool,
     pub inject: Option<&'static str>,
     pub default_from: Option<&'static str>,
+    pub scope: Option<&'static str>,
 }
 
 impl Param {
@@ -180,6 +190,7 @@ impl Param {
         secret: false,
         inject: None,
         default_from: None,
+        scope: None,
     };
 }
 

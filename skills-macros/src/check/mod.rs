@@ -131,10 +131,14 @@ fn exclusions(param: &mut Param, errors: &mut Errors) {
     for (owner, allowed, why) in [
         (
             "flatten",
-            &["secret"][..],
+            &["secret", "check"][..],
             "a flattened parameter has no entry of its own, so annotate the struct's fields",
         ),
-        ("inject", &["secret", "default"], "an injected parameter is in no schema, so remove one of them"),
+        (
+            "inject",
+            &["secret", "default", "check"],
+            "an injected parameter is in no schema, so remove one of them",
+        ),
     ] {
         if keys.key(owner).is_some() {
             for key in

@@ -80,6 +80,11 @@ fn param(param: &Param) -> TokenStream {
             message,
         ));
     }
+    if let Some(scope) = keys.key("scope").filter(|_| keys.default.is_none() && !keys.is_incomplete) {
+        let message =
+            "callers without the scope cannot send this; make it an `Option` or give it a `default`";
+        tokens.extend(assert(scope.span(), &quote!(#probe::IS_OPTION), message));
+    }
     let unsure = keys.constraints.iter().filter(|constraint| !plainly_fits(constraint, param));
     tokens.extend(unsure.map(|Constraint { key, value }| match key.to_string().as_str() {
         "min" | "max" => ask(param, key, "takes_bound", Some(&bound(value))),

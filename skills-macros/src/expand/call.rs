@@ -51,7 +51,8 @@ pub fn output(skill: &Skill<'_>) -> TokenStream {
 pub fn bind(skill: &Skill<'_>) -> TokenStream {
     let span = at(skill.function.sig.ident.span());
 
-    let (mut takes, mut defaults, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut takes, mut defaults, mut checks, mut arguments) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (index, param) in skill.params.iter().enumerate() {
         let (local, ty) =
             (format_ident!("__argument{index}", span = at(param.pattern.span())), &param.decoded);
@@ -61,14 +62,19 @@ pub fn bind(skill: &Skill<'_>) -> TokenStream {
             let default = values::typed(default, param);
             quote_spanned!(span=> let #local = match #local { __skills::Some(__sent) => __sent, __skills::None => #default };)
         }));
-
-        arguments.push(match param.passing {
+        let argument = match param.passing {
             Passing::Moved => quote!(#local),
-
             Passing::Lent => quote!(&#local),
             Passing::OptionAsRef => quote!(#local.as_ref()),
             Passing::OptionAsDeref => quote!(#local.as_deref()),
-        });
+        };
+        checks.extend(param.keys.check.iter().map(|check| {
+            let lend = matches!(param.passing, Passing::Moved).then(|| quote_spanned!(local.span()=> &));
+            let caller = quote_spanned!(span=> __call.caller);
+            let verdict = quote_spanned!(at(check.span())=> #check(#lend #argument, #caller));
+            quote_spanned!(span=> if __call.objects(#index, #verdict) { return __skills::None; })
+        }));
+        arguments.push(argument);
     }
     let (function, (probe, encoder)) = (function(skill), returned(skill));
     let call = quote_spanned!(span=> #function(#(#arguments),*));
@@ -85,7 +91,7 @@ pub fn bind(skill: &Skill<'_>) -> TokenStream {
     } else {
         quote_spanned!(span=> __skills::async_job(#call, #finisher))
     };
-    let mut body = quote!({ #(#defaults)* #job });
+    let mut body = quote!({ #(#defaults)* #(#checks)* #job });
     for (chunk, takes) in takes.chunks(TAKEN_AT_ONCE).enumerate().rev() {
         let (take, first) = (format_ident!("take{}", takes.len()), chunk * TAKEN_AT_ONCE);
         let (locals, takes): (Vec<_>, Vec<_>) = takes.iter().cloned().unzip();

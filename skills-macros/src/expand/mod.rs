@@ -123,6 +123,10 @@ fn fields(skill: &Skill<'_>) -> TokenStream {
             |millis| quote!(__skills::Timeout::Millis(#millis)),
         )
     });
+    let redactions = keys.redactions.iter().map(|(path, scope)| {
+        let scope = option(scope.as_ref());
+        quote!((#path, #scope))
+    });
     let is_blocking = skill.function.sig.asyncness.is_none() && keys.flag("inline").is_none();
     [
         field("version", keys.version.as_ref()),
@@ -144,6 +148,7 @@ fn fields(skill: &Skill<'_>) -> TokenStream {
         list_field("agents", &keys.agents),
         list_field("deny_agents", &keys.deny_agents),
         field("confirm", keys.flag("confirm").map(|_| true)),
+        list_field("redactions", redactions),
         some_field("timeout", timeout),
         list_field("allow", keys.allow.iter().map(|lint| quote!(__skills::lints::#lint))),
         field("execution", is_blocking.then(|| quote!(__skills::Execution::BlockingPool))),
@@ -171,6 +176,7 @@ fn param(param: &Param) -> TokenStream {
         field("secret", keys.key("secret").map(|_| true)),
         some_field("inject", keys.inject.as_ref()),
         some_field("default_from", keys.default_from.as_ref()),
+        some_field("scope", keys.scope.as_ref()),
     ];
     if fields.iter().all(TokenStream::is_empty) {
         return quote!(__skills::Param::plain(#name, #docs, #wire_type, #is_option));

@@ -1,7 +1,7 @@
 //! The keys of `#[param(..)]`.
 
 use proc_macro2::TokenStream;
-use syn::{Expr, Ident, LitStr, parse_quote_spanned};
+use syn::{Expr, Ident, LitStr, Path, parse_quote_spanned};
 
 use super::keys::{self, Entry, Key};
 use super::literal::{self, Number};
@@ -22,6 +22,8 @@ pub const KEYS: &[Key] = &[
     Key::once("secret", "secret"),
     Key::once("inject", r#"inject = "user_id""#),
     Key::once("default_from", r#"default_from = "locale""#),
+    Key::once("scope", r#"scope = "admin""#),
+    Key::once("check", "check = path::to_function"),
 ];
 
 #[derive(Default)]
@@ -35,6 +37,8 @@ pub struct ParamKeys {
     pub source: Option<Expr>,
     pub inject: Option<Expr>,
     pub default_from: Option<Expr>,
+    pub scope: Option<Expr>,
+    pub check: Option<Path>,
     /// Something was unreadable, so conclusions from what is missing would be noise.
     pub is_incomplete: bool,
 }
@@ -70,6 +74,8 @@ pub fn parse(tokens: TokenStream, errors: &mut Errors) -> ParamKeys {
             "source" => keys.source = entry.text(errors),
             "inject" => keys.inject = entry.text(errors),
             "default_from" => keys.default_from = entry.text(errors),
+            "scope" => keys.scope = entry.text(errors),
+            "check" => keys.check = entry.path(errors),
             "min" | "max" => keys.constraints.extend(amount(&entry, errors, |_| true).map(constraint)),
             "min_len" | "max_len" => {
                 let is_length = |number| matches!(number, Number::Integer(0..));

@@ -30,6 +30,7 @@ pub const KEYS: &[Key] = &[
     Key::many("agents", r#"agents("support")"#),
     Key::many("deny_agents", r#"deny_agents("analyst")"#),
     Key::once("confirm", "confirm"),
+    Key::many("redact", r#"redact("customer.phone", unless = "pii:read")"#),
     Key::once("timeout", r#"timeout = "5s""#),
     Key::once("inline", "inline"),
     Key::once("show_errors", "show_errors"),
@@ -53,6 +54,8 @@ pub struct SkillKeys {
     pub scopes: Vec<Expr>,
     pub agents: Vec<Expr>,
     pub deny_agents: Vec<Expr>,
+    /// Each path, and the scope that reveals it.
+    pub redactions: Vec<(Expr, Option<Expr>)>,
     pub timeout: Option<Limit<u64>>,
     pub allow: Vec<Ident>,
     flags: Vec<Ident>,
@@ -111,6 +114,7 @@ pub fn parse(tokens: &TokenStream, errors: &mut Errors) -> SkillKeys {
             "scopes" => keys.scopes.extend(names(&entry, errors)),
             "agents" => keys.agents.extend(names(&entry, errors)),
             "deny_agents" => keys.deny_agents.extend(names(&entry, errors)),
+            "redact" => keys.redactions.extend(redactions(&entry, errors)),
             "timeout" => keys.timeout = limit(&entry, errors, duration),
             _ => keys.flags.extend(entry.flag(errors).then_some(entry.ident)),
         }
@@ -187,6 +191,27 @@ fn preference(entry: &Entry, errors: &mut Errors) -> Option<Relation> {
         target,
         when: condition.and_then(|text| entry.checked_text(text, errors)),
     })
+}
+
+fn redactions(entry: &Entry, errors: &mut Errors) -> Vec<(Expr, Option<Expr>)> {
+    syn::custom_keyword!(unless);
+    let parsed = entry.list(errors, |input| {
+        let mut paths = vec![input.parse()?];
+        while more(input)? {
+            if input.peek2(Token![=]) {
+                input.parse::<unless>()?;
+                input.parse::<Token![=]>()?;
+                let scope = input.parse()?;
+                more(input)?;
+                return Ok((paths, Some(scope)));
+            }
+            paths.push(input.parse()?);
+        }
+        Ok((paths, None))
+    });
+    let (paths, scope) = parsed.unwrap_or_default();
+    let scope = scope.and_then(|scope| entry.checked_text(scope, errors));
+    paths.into_iter().filter_map(|path| Some((entry.checked_text(path, errors)?, scope.clone()))).collect()
 }
 
 fn limit<T>(

@@ -17,7 +17,7 @@ use skills_core::spec::{Location, SkillSpec};
 use crate::arguments::Contract;
 use crate::arguments::shape::Shapes;
 use crate::manifest::{Manifest, NameRule};
-use crate::schema;
+use crate::{redaction, schema};
 pub use report::{Finding, Report, Severity};
 
 pub(crate) fn name(name: &str, location: Option<&Location>) -> Option<Finding> {
@@ -53,6 +53,7 @@ pub(crate) fn contract(
     spec: &SkillSpec,
     make: fn(&Schema) -> Result<Contract, String>,
 ) -> Result<Contract, Box<Finding>> {
+    redaction::check(spec)?;
     make(&spec.parameters).map_err(|cause| {
         Finding::error("schema", format!("the schema of its parameters is invalid: {cause}")).on(spec).into()
     })

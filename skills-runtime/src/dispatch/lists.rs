@@ -11,8 +11,8 @@ use crate::{Dialect, Report, ToolList};
 /// Sets of scopes can be as many as callers are, so the store starts over at this size.
 const MAX_LISTS: usize = 64;
 
-/// The skills are known by their addresses, which the catalog keeps alive.
-type Key = (Dialect, Vec<usize>);
+/// The skills, by their addresses, which the catalog keeps alive; and which of their scopes are held.
+type Key = (Dialect, Vec<usize>, Vec<bool>);
 
 #[derive(Default)]
 pub(super) struct Lists(Mutex<HashMap<Key, ToolList>>);
@@ -20,12 +20,17 @@ pub(super) struct Lists(Mutex<HashMap<Key, ToolList>>);
 impl Lists {
     pub fn get(&self, catalog: &Catalog, caller: &Caller, dialect: Dialect) -> Result<ToolList, Report> {
         let skills: Vec<_> = catalog.offered(caller).collect();
-        let key = (dialect, skills.iter().map(|skill| Arc::as_ptr(skill).addr()).collect());
+        let addresses = skills.iter().map(|skill| Arc::as_ptr(skill).addr()).collect();
+        let key = (dialect, addresses, skills.iter().flat_map(|skill| skill.sight(caller)).collect());
         let lists = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(list) = lists().get(&key) {
             return Ok(list.clone());
         }
-        let list = ToolList::of(&catalog.registry.offers(skills.into_iter())?, dialect, Vec::new());
+        let mut offers = catalog.registry.offers(skills.iter().copied())?;
+        for (skill, offer) in skills.iter().zip(&mut offers) {
+            skill.tailor(offer, caller).map_err(|finding| Report::new(vec![*finding]))?;
+        }
+        let list = ToolList::of(&offers, dialect, Vec::new());
         let list = list.report().clone().or(list)?;
         let mut lists = lists();
         if lists.len() == MAX_LISTS {

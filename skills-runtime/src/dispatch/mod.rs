@@ -136,7 +136,10 @@ impl Shared {
                 Some(Timeout::None) => None,
                 None => self.timeout,
             };
-            run::run(job, skill, timeout).await
+            match run::run(job, skill, timeout).await {
+                Ok(output) if !skill.redactions.is_empty() => shape::redacted(output, skill, caller),
+                ending => ending,
+            }
         };
         finish(caller, name, Some(skill), notes, ending)
     }

@@ -1,5 +1,7 @@
 //! From arguments to a job that is ready to run.
 
+use std::cell::Cell;
+
 use serde_json::Value;
 use skills_core::__private::tape::{Node, Step};
 use skills_core::__private::{Call, Job, contained};
@@ -40,6 +42,7 @@ pub(super) fn read(
     notes: &mut Notes,
 ) -> Result<Job, Stop> {
     let prepared = skill.prepared().map_err(|finding| Stop::Broken(finding.to_string().into()))?;
+    let contract = prepared.contract_for(caller).map_err(|cause| Stop::Broken(cause.as_str().into()))?;
     let policy = Policy { repair: shared.repair, drop_blanks: shared.repair && skill.effects.read_only };
     let binder = Binder { shared, skill, prepared, caller };
     let bind = |arguments: Node<'_>, faults| {
@@ -50,8 +53,7 @@ pub(super) fn read(
         }
     };
     // Decoding runs the user's code.
-    match contained(|| prepared.contract.read(arguments, policy, &prepared.secrets, &mut notes.repairs, bind))
-    {
+    match contained(|| contract.read(arguments, policy, &prepared.secrets, &mut notes.repairs, bind)) {
         Ok(Ok(bound)) => bound,
         Ok(Err(unreadable)) => Err(Stop::Arguments(vec![*unreadable])),
         Err(panic) => Err(Stop::Broken(panic.into())),
@@ -91,13 +93,14 @@ impl Binder<'_> {
             flattened: &self.prepared.flattened,
             caller: self.caller,
             states: &self.shared.states,
+            objection: Cell::new(None),
         };
         if faults.is_empty()
             && let Some(job) = (descriptor.bind)(&call)
         {
             return Ok(job);
         }
-        Err(self.refusal(&call, faults, supplied))
+        Err(call.objection.take().map_or_else(|| self.refusal(&call, faults, supplied), Stop::Returned))
     }
 
     /// Adds what the types refuse beyond their schemas, so that the model learns of it in the same turn.

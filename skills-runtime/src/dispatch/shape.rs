@@ -5,14 +5,29 @@ use std::hash::{BuildHasher, RandomState};
 
 use skills_core::__private::keywords::sentence;
 use skills_core::__private::{Cause, Failure, Output};
-use skills_core::ErrorClass;
+use skills_core::{Caller, ErrorClass};
 
 use super::outcome::{Failed, Incident, Success};
 use super::secrets::Secrets;
 use super::stop::Stop;
 use crate::arguments::{MAX_FAULTS, words};
 use crate::registry::Skill;
-use crate::{Fault, FaultKind};
+use crate::{Fault, FaultKind, redaction};
+
+/// A result that cannot be redacted is withheld.
+pub(super) fn redacted(output: Output, skill: &Skill, caller: &Caller) -> Result<Output, Stop> {
+    let mut applying = skill.redactions.iter().filter(|redaction| redaction.applies_to(caller)).peekable();
+    match &output {
+        _ if applying.peek().is_none() => Ok(output),
+        Output::Nothing => Ok(output),
+        Output::Json(json) => {
+            redaction::hide(json, applying).map(Output::Json).map_err(|error| Stop::Crashed(error.into()))
+        }
+        Output::Text(_) | Output::Content(_) => {
+            Err(Stop::Crashed("its result is not JSON, so it cannot be redacted".into()))
+        }
+    }
+}
 
 #[inline]
 pub(super) fn success(output: Output) -> Success {

@@ -1,6 +1,7 @@
 //! The set of skills that a program offers.
 
 mod dynamic;
+mod scoped;
 mod skill;
 
 use std::any::TypeId;
@@ -86,7 +87,8 @@ impl Registry {
     /// [`registry!`].
     ///
     /// # Errors
-    /// When two skills have the same name and version, or a flattened parameter is no plain struct.
+    /// When two skills have the same name and version, a flattened parameter is no plain struct, or a
+    /// redacted path is no field of the result.
     pub fn linked() -> Result<Self, Report> {
         Self::of(linked().map(|descriptor| Arc::new(Skill::compiled(descriptor, ""))).collect(), Vec::new())
     }
@@ -121,9 +123,10 @@ impl Registry {
         for skill in &skills {
             findings.extend(check::name(&skill.name, skill.location.as_ref()));
             // Whether these are sound shows only in their schemas, and must be known before serving.
-            if skill
-                .descriptor()
-                .is_some_and(|descriptor| descriptor.params.iter().any(|param| param.flatten))
+            if !skill.redactions.is_empty()
+                || skill.descriptor().is_some_and(|descriptor| {
+                    descriptor.params.iter().any(|param| param.flatten || param.scope.is_some())
+                })
             {
                 findings.extend(skill.prepared().err().cloned());
             }

@@ -4,11 +4,14 @@ use std::sync::OnceLock;
 
 use semver::Version;
 use skills_core::__private::{Descriptor, Execution, describe};
-use skills_core::spec::{Access, Effects, Location, SkillSpec, Timeout};
+use skills_core::Caller;
+use skills_core::spec::{Access, Effects, Location, Redaction, SkillSpec, Timeout};
 
 use super::dynamic::{DynamicSkill, Handler};
+use super::scoped::{self, Scoped};
 use crate::arguments::Contract;
 use crate::check::{self, Finding};
+use crate::manifest::Offer;
 
 pub(crate) enum Body {
     Compiled(&'static Descriptor),
@@ -20,6 +23,7 @@ pub(crate) struct Skill {
     pub version: Version,
     pub effects: Effects,
     pub access: Access,
+    pub redactions: Vec<Redaction>,
     pub timeout: Option<Timeout>,
     pub execution: Execution,
     pub location: Option<Location>,
@@ -35,17 +39,24 @@ pub(crate) struct Prepared {
     pub flattened: Vec<Vec<String>>,
     /// The names of the secret parameters.
     pub secrets: Vec<String>,
+    scoped: Scoped,
 }
 
 impl Prepared {
-    fn new(spec: SkillSpec, contract: Contract, flattened: Vec<Vec<String>>) -> Self {
+    fn new(spec: SkillSpec, contract: Contract, flattened: Vec<Vec<String>>) -> Result<Self, Box<Finding>> {
         let secrets = spec
             .parameter_rules
             .iter()
             .filter(|(_, rules)| rules.secret)
             .map(|(name, _)| name.clone())
             .collect();
-        Self { spec, contract, flattened, secrets }
+        Ok(Self { scoped: Scoped::new(&spec)?, spec, contract, flattened, secrets })
+    }
+
+    /// What this caller may send.
+    #[inline]
+    pub fn contract_for(&self, caller: &Caller) -> Result<&Contract, &String> {
+        self.scoped.contract(&self.spec, caller).unwrap_or(Ok(&self.contract))
     }
 }
 
@@ -57,6 +68,7 @@ impl Skill {
             version: Version::parse(descriptor.version).unwrap_or(Version::new(0, 0, 0)),
             effects: descriptor.effects,
             access: descriptor.access(),
+            redactions: descriptor.redactions(),
             timeout: descriptor.timeout,
             execution: descriptor.execution,
             location: Some(descriptor.location()),
@@ -74,11 +86,12 @@ impl Skill {
             version,
             effects: spec.effects,
             access: spec.access.clone(),
+            redactions: spec.redactions.clone(),
             timeout: spec.timeout,
             execution,
             location: spec.location.clone(),
             body: Body::Dynamic(handler),
-            prepared: Ok(Prepared::new(spec, contract, Vec::new())).into(),
+            prepared: Ok(Prepared::new(spec, contract, Vec::new())?).into(),
         })
     }
 
@@ -99,12 +112,32 @@ impl Skill {
         self.prepared.get_or_init(|| self.prepare()).as_ref().map_err(AsRef::as_ref)
     }
 
+    /// Makes this skill's offer the one that a caller is shown.
+    pub fn tailor<'a>(&'a self, offer: &mut Offer<'a>, caller: &Caller) -> Result<(), Box<Finding>> {
+        let prepared = self.prepared().map_err(Finding::clone)?;
+        offer.contract =
+            prepared.contract_for(caller).map_err(|cause| self.error("schema", cause.clone()))?;
+        for name in scoped::hidden(&prepared.spec, caller) {
+            offer.spec.parameters = offer.contract.schema().clone();
+            offer.spec.examples.retain(|example| example.arguments.get(name).is_none());
+        }
+        offer.spec.redactions.retain(|redaction| redaction.applies_to(caller));
+        Ok(())
+    }
+
+    /// For each scope that changes how this skill is shown, whether the caller has it.
+    pub fn sight(&self, caller: &Caller) -> impl Iterator<Item = bool> {
+        let rules = self.prepared().into_iter().flat_map(|prepared| prepared.spec.parameter_rules.values());
+        let revealing = self.redactions.iter().filter_map(|redaction| redaction.unless.as_ref());
+        rules.filter_map(|rules| rules.scope.as_ref()).chain(revealing).map(|scope| caller.has_scope(scope))
+    }
+
     #[cold]
     fn prepare(&self) -> Result<Prepared, Box<Finding>> {
         let descriptor = self.descriptor().unwrap_or(&Descriptor::BASE);
         let mut described = describe(descriptor);
         described.spec.name.clone_from(&self.name);
         let contract = check::finish(&mut described.spec, &described.problems)?;
-        Ok(Prepared::new(described.spec, contract, described.flattened))
+        Prepared::new(described.spec, contract, described.flattened)
     }
 }

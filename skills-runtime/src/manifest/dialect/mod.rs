@@ -215,8 +215,11 @@ impl Request {
     /// Only an object's schema is listed, since MCP took no other before its 2026-07-28 revision.
     fn output(&self, spec: &SkillSpec) -> Option<Schema> {
         let declared = spec.output.as_ref().filter(|_| self.dialect.provider == Provider::Mcp)?;
-        let normal =
+        let mut normal =
             schema::for_result(declared.as_value()).ok().filter(|normal| normal["type"] == "object")?;
+        for hidden in &spec.redactions {
+            crate::redaction::widen(&mut normal, hidden);
+        }
         Some(declared.with_value(walker(self.rules.plain, &normal).root(&normal)))
     }
 }

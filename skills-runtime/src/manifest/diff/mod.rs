@@ -9,7 +9,7 @@ use semver::Version;
 use serde::Serialize;
 use serde_json::Value;
 use skills_core::__private::keywords::each_child_mut;
-use skills_core::spec::{Access, SkillSpec};
+use skills_core::spec::{Access, Redaction, SkillSpec};
 
 use super::Manifest;
 use crate::schema;
@@ -159,14 +159,26 @@ fn compare(old: &SkillSpec, new: &SkillSpec, changes: &mut Vec<Change>) {
             if is_stricter(&old.access, &new.access) { Impact::Breaking } else { Impact::Compatible };
         note(impact, format!("its access went from \"{}\" to \"{}\"", old.access, new.access));
     }
+    for (from, to, impact, what) in
+        [(old, new, Impact::Breaking, "now"), (new, old, Impact::Compatible, "no longer")]
+    {
+        for Redaction { path, unless } in to.redactions.iter().filter(|held| !from.redactions.contains(held))
+        {
+            let whom = unless.as_ref().map_or("all".into(), |scope| format!("callers without `{scope}`"));
+            note(impact, format!("the result field `{path}` is {what} hidden from {whom}"));
+        }
+    }
     for (name, rules) in
         new.parameter_rules.iter().filter(|(name, rules)| old.parameter_rules.get(*name) != Some(rules))
     {
         // A host that does not set the key would now see calls fail.
         let needs_context =
             !rules.optional && rules.inject.as_ref().or(rules.default_from.as_ref()).is_some();
+        let had_scope = old.parameter_rules.get(name).and_then(|rules| rules.scope.as_ref());
+        let existed = old.parameters.properties().iter().any(|(key, _)| key == name);
+        let needs_scope = existed && rules.scope.is_some() && rules.scope.as_ref() != had_scope;
         note(
-            if needs_context { Impact::Breaking } else { Impact::Compatible },
+            if needs_context || needs_scope { Impact::Breaking } else { Impact::Compatible },
             format!("the rules of `{name}` changed"),
         );
     }
