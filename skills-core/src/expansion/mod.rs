@@ -16,7 +16,7 @@ pub use descriptor::{
 pub use kind::{Kind, Probe, require};
 pub use link::*;
 pub use returns::{Encoder, Output, SchemaFn, finish};
-pub use values::{Accepts, AcceptsList, Showable};
+pub use values::{Accepts, AcceptsList, Showable, show_count, show_flag};
 
 /// The traits whose methods a [`Probe`] falls back on. The expansion imports them without names.
 pub mod fallbacks {

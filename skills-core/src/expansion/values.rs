@@ -104,6 +104,14 @@ impl<T: Serialize> Showable for T {
     }
 }
 
+pub fn show_flag<const FLAG: bool>() -> Result<Value, serde_json::Error> {
+    FLAG.show()
+}
+
+pub fn show_count<const COUNT: u16>() -> Result<Value, serde_json::Error> {
+    COUNT.show()
+}
+
 // Giving these a value is a mistake that an assertion reports, in better words than a missing trait.
 
 #[diagnostic::do_not_recommend]

@@ -2,14 +2,30 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::Expr;
 use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, Lit};
 
 use super::at;
 use crate::parse::types::Passing;
 use crate::parse::{Param, literal};
 
+/// For the commonest values, whose spelling shows that they fit, a library function that gives them
+/// as JSON. Each closure and conversion costs build time.
+fn plainly_shown(value: &Expr, param: &Param) -> Option<TokenStream> {
+    let Expr::Lit(ExprLit { lit, .. }) = value else { return None };
+    match (lit, param.decoded.to_string().as_str()) {
+        (Lit::Bool(flag), "bool") => Some(quote!(__skills::show_flag::<#flag>)),
+        (Lit::Int(count), "u16" | "u32" | "u64" | "usize" | "i32" | "i64") if count.suffix().is_empty() => {
+            count.base10_parse::<u16>().ok().map(|count| quote!(__skills::show_count::<#count>))
+        }
+        _ => None,
+    }
+}
+
 pub fn typed(value: &Expr, param: &Param) -> TokenStream {
+    if plainly_shown(value, param).is_some() {
+        return quote!(#value);
+    }
     let value = match (literal::peeled(value), param.passing) {
         (Expr::Reference(reference), Passing::Lent) => &reference.expr,
         _ => value,
@@ -18,8 +34,11 @@ pub fn typed(value: &Expr, param: &Param) -> TokenStream {
     quote_spanned!(at(value.span())=> ::core::convert::identity::<#ty>(#converted))
 }
 
-/// A closure that gives the value as JSON.
+/// A function that gives the value as JSON.
 pub fn shown(value: &Expr, param: &Param) -> TokenStream {
+    if let Some(function) = plainly_shown(value, param) {
+        return function;
+    }
     let typed = typed(value, param);
     // These two say nothing about the type inside, which then need not be `Serialize`.
     let stand_in = if literal::is_word(value, "None") {
