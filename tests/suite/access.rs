@@ -162,6 +162,7 @@ async fn transfer(
     sent: State<AtomicUsize>,
     cents: usize,
     #[param(default = "EUR")] currency: &str,
+    #[param(default = json!("none"))] _memo: Value,
     #[param(inject = "account")] from: &str,
     #[param(secret)] pin: &str,
 ) -> String {
@@ -192,10 +193,10 @@ fn the_approver_sees_the_final_arguments_of_valid_calls() {
     };
     assert_eq!(try_transfer(approving, r#"{"cents":-1,"pin":"4711"}"#).1, 0);
     assert_eq!(
-        try_transfer(approving, "{'Cents': '7', 'pin': '4711'}"),
+        try_transfer(approving, "{'Cents': '7', 'pin': '4711', 'memo': None}"),
         ("7 EUR from DE1, 4 digits".into(), 7)
     );
-    let expected = json!({ "cents": 7, "currency": "EUR", "from": "DE1", "pin": "[hidden]" });
+    let expected = json!({ "cents": 7, "currency": "EUR", "memo": "none", "from": "DE1", "pin": "[hidden]" });
     assert_eq!(*seen.lock().unwrap(), [("transfer".to_owned(), expected)]);
 }
 

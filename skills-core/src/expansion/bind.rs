@@ -84,11 +84,8 @@ impl<'a> Call<'a> {
         true
     }
 
-    /// Whether the parameter's default applies.
     fn lacks(&self, index: usize) -> bool {
-        let param = &self.descriptor.params[index];
-        let keeps_null = || matches!(&param.ty, ParamType::Value(ty) if tape::is_nested_option((ty.name)()));
-        self.arguments.get(param.name).is_none_or(|value| value.is_null() && !keeps_null())
+        self.descriptor.params[index].is_left_out(self.arguments)
     }
 
     /// The parameter's value. That of a flattened one is gathered in `scratch`.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Call, Job, SchemaFn};
 use crate::spec::{Access, Effects, Location, Redaction, Relation, RelationKind, Timeout};
-use crate::tape::{DecodeError, Node};
+use crate::tape::{self, DecodeError, Node};
 
 /// A default or an example as JSON, or why it has no JSON form.
 pub type Shown = fn() -> Result<Value, serde_json::Error>;
@@ -170,6 +170,12 @@ pub struct Param {
 impl Param {
     pub fn is_optional(&self) -> bool {
         self.is_option || self.default.is_some()
+    }
+
+    /// Whether its default applies.
+    pub fn is_left_out(&self, arguments: Node<'_>) -> bool {
+        let keeps_null = || matches!(&self.ty, ParamType::Value(ty) if tape::is_nested_option((ty.name)()));
+        arguments.get(self.name).is_none_or(|value| value.is_null() && !keeps_null())
     }
 
     /// Cheaper to compile than filling in `BASE`.
