@@ -88,7 +88,6 @@ pub fn describe(descriptor: &Descriptor) -> Described {
     contained(|| described(descriptor)).unwrap_or_else(|panic| {
         let message = format!("its schema, a default or an example {panic}");
         let mut spec = SkillSpec::new(descriptor.name, "", Value::from(Object::new()));
-        spec.access = descriptor.access();
         (spec.version, spec.location) = (descriptor.version.into(), Some(descriptor.location()));
         let problems = vec![Problem::new(Problem::PARAMETERS, message, "mend the code that panics")];
         Described { spec, flattened: Vec::new(), problems }

@@ -146,6 +146,12 @@ impl std::fmt::Display for Manifest {
     }
 }
 
+/// One skill's versions, out of skills that are sorted by name.
+pub(crate) fn versions_of<'a, T>(skills: &'a [T], name: &str, name_of: impl Fn(&T) -> &str) -> &'a [T] {
+    let from = &skills[skills.partition_point(|skill| name_of(skill) < name)..];
+    &from[..from.partition_point(|skill| name_of(skill) == name)]
+}
+
 /// Of one skill's versions, from the oldest: a pre-release is used only where there is nothing else.
 pub(crate) fn default_version<T>(versions: &[T], is_stable: impl Fn(&T) -> bool) -> &T {
     versions.iter().rfind(|version| is_stable(version)).unwrap_or(&versions[versions.len() - 1])

@@ -12,7 +12,7 @@ use skills_core::__private::{Descriptor, Selection, declared, linked};
 
 use crate::arguments::spelling;
 use crate::check::{self, Finding, Report};
-use crate::manifest::{Manifest, Offer};
+use crate::manifest::{Manifest, Offer, versions_of};
 pub use dynamic::{Answer, DynamicSkill};
 pub(crate) use skill::{Body, Prepared, Skill};
 
@@ -223,8 +223,7 @@ impl Registry {
 
     /// One skill's versions, from the oldest.
     pub(crate) fn versions_of(&self, name: &str) -> &[Arc<Skill>] {
-        let from = &self.skills[self.skills.partition_point(|skill| skill.name.as_str() < name)..];
-        &from[..from.partition_point(|skill| skill.name == name)]
+        versions_of(&self.skills, name, |skill| &skill.name)
     }
 
     fn function_names(&self) -> HashMap<TypeId, &str> {

@@ -45,7 +45,9 @@ impl Scoped {
                 )));
             }
         }
-        Ok(Self { contracts: (0..1 << scopes.len()).map(|_| OnceLock::new()).collect(), scopes })
+        // The last place is that of a caller who lacks them all.
+        let unmade = (1..1 << scopes.len()).map(|_| OnceLock::new());
+        Ok(Self { contracts: unmade.chain([Ok(Box::new(narrowest)).into()]).collect(), scopes })
     }
 
     /// `None` if the caller sees every parameter.

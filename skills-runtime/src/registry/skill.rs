@@ -117,9 +117,13 @@ impl Skill {
         let prepared = self.prepared().map_err(Finding::clone)?;
         offer.contract =
             prepared.contract_for(caller).map_err(|cause| self.error("schema", cause.clone()))?;
-        for name in scoped::hidden(&prepared.spec, caller) {
+        let hidden: Vec<_> = scoped::hidden(&prepared.spec, caller).collect();
+        if !hidden.is_empty() {
             offer.spec.parameters = offer.contract.schema().clone();
-            offer.spec.examples.retain(|example| example.arguments.get(name).is_none());
+            offer
+                .spec
+                .examples
+                .retain(|example| hidden.iter().all(|name| example.arguments.get(name).is_none()));
         }
         offer.spec.redactions.retain(|redaction| redaction.applies_to(caller));
         Ok(())

@@ -109,8 +109,7 @@ impl Manifest {
     }
 
     fn versions_of(&self, name: &str) -> &[SkillSpec] {
-        let from = &self.skills[self.skills.partition_point(|spec| spec.name.as_str() < name)..];
-        &from[..from.partition_point(|spec| spec.name == name)]
+        super::versions_of(&self.skills, name, |spec| &spec.name)
     }
 }
 
