@@ -91,6 +91,9 @@ pub struct Export {
     /// Use the provider's strict mode for each skill that can have it
     #[arg(long)]
     pub strict: bool,
+    /// Leave `read_more` and `query_task_result` out of a provider's list
+    #[arg(long)]
+    pub no_built_ins: bool,
     /// Write to this file instead of standard output; for skill-md, into this folder
     #[arg(short, long, value_name = "PATH", required_if_eq("format", "skill-md"))]
     pub out: Option<PathBuf>,

@@ -30,6 +30,7 @@ pub fn run(
         }
         return Ok(Verdict::Fine);
     };
+    let manifest = if options.no_built_ins { manifest.built_ins(false) } else { manifest };
     let tools = manifest.tools(if options.strict { provider.strict() } else { Dialect::from(provider) });
     match &options.out {
         Some(path) => save(path, tools.save(path))?,

@@ -21,6 +21,7 @@ struct Identity {
     agent: String,
     user: Option<String>,
     conversation: Option<String>,
+    turn: Option<u64>,
     request: Option<String>,
     scopes: BTreeSet<String>,
     context: BTreeMap<String, Value>,
@@ -43,6 +44,13 @@ impl Caller {
     #[must_use]
     pub fn conversation(mut self, id: impl Into<String>) -> Self {
         Arc::make_mut(&mut self.0).conversation = Some(id.into());
+        self
+    }
+
+    /// Sets which of the user's turns in the conversation this is. The loop guard starts over with each.
+    #[must_use]
+    pub fn turn(mut self, number: u64) -> Self {
+        Arc::make_mut(&mut self.0).turn = Some(number);
         self
     }
 
@@ -82,6 +90,11 @@ impl Caller {
         self.0.conversation.as_deref()
     }
 
+    /// The number given to [`Caller::turn`].
+    pub fn turn_number(&self) -> Option<u64> {
+        self.0.turn
+    }
+
     /// The id given to [`Caller::request`].
     pub fn request_id(&self) -> Option<&str> {
         self.0.request.as_deref()
@@ -90,6 +103,16 @@ impl Caller {
     /// Whether the scope was granted.
     pub fn has_scope(&self, scope: &str) -> bool {
         self.0.scopes.contains(scope)
+    }
+
+    /// Every scope that was granted, in order.
+    pub fn granted_scopes(&self) -> impl Iterator<Item = &str> {
+        self.0.scopes.iter().map(String::as_str)
+    }
+
+    /// Everything that [`Caller::context`] attached, by key.
+    pub fn context_values(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.context.iter().map(|(key, value)| (key.as_str(), value))
     }
 
     /// The value attached under `key` by [`Caller::context`].

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// A result made of text and media, in order.
 ///
 /// ```
@@ -8,11 +10,12 @@ use std::fmt;
 /// let content = Content::new().text("Sales by month:").image("image/png", [0x89, b'P', b'N', b'G']);
 /// assert_eq!(content.to_string(), "Sales by month:\n[image/png, 4 bytes]");
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Content(Vec<Part>);
 
 /// One piece of a [`Content`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Part {
     /// Plain text.
@@ -21,10 +24,19 @@ pub enum Part {
     Image(Media),
     /// A recording.
     Audio(Media),
+    /// A document, and the address that it is known by.
+    Resource {
+        /// Such as `file:///reports/march.csv`.
+        uri: String,
+        /// Such as `text/csv`.
+        mime_type: String,
+        /// What it holds.
+        text: String,
+    },
 }
 
 /// Encoded bytes and their type.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Media {
     /// Such as `image/png`.
@@ -57,6 +69,17 @@ impl Content {
         self.with(Part::Audio(Media { mime_type: mime_type.into(), data: data.into() }))
     }
 
+    /// Appends a document. An MCP client gets it as a resource, and a provider as text.
+    #[must_use]
+    pub fn resource(
+        self,
+        uri: impl Into<String>,
+        mime_type: impl Into<String>,
+        text: impl Into<String>,
+    ) -> Self {
+        self.with(Part::Resource { uri: uri.into(), mime_type: mime_type.into(), text: text.into() })
+    }
+
     /// The parts, in order.
     pub fn parts(&self) -> &[Part] {
         &self.0
@@ -65,6 +88,12 @@ impl Content {
     fn with(mut self, part: Part) -> Self {
         self.0.push(part);
         self
+    }
+}
+
+impl FromIterator<Part> for Content {
+    fn from_iter<I: IntoIterator<Item = Part>>(parts: I) -> Self {
+        Self(parts.into_iter().collect())
     }
 }
 
@@ -81,7 +110,7 @@ impl fmt::Display for Content {
 impl fmt::Display for Part {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Text(text) => f.write_str(text),
+            Self::Text(text) | Self::Resource { text, .. } => f.write_str(text),
             Self::Image(media) | Self::Audio(media) => write!(f, "{media:?}"),
         }
     }

@@ -6,7 +6,8 @@ use std::fmt;
 pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// Whose fault a failed call is, which decides what the model is told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ErrorClass {
     /// The call was wrong. The model is told what to fix.
     Arguments,

@@ -27,6 +27,7 @@
 //! ```
 
 mod caller;
+mod cancellation;
 mod content;
 #[doc(hidden)]
 mod describe;
@@ -37,9 +38,11 @@ mod expansion;
 mod keywords;
 #[doc(hidden)]
 mod lints;
+mod page;
 mod panics;
 #[cfg(probe)]
 mod probe;
+mod progress;
 mod schema;
 pub mod spec;
 mod state;
@@ -47,8 +50,11 @@ mod state;
 mod tape;
 
 pub use caller::Caller;
+pub use cancellation::Cancellation;
 pub use content::{Content, Media, Part};
 pub use error::{Classify, Error, ErrorClass, OrReject};
+pub use page::{Page, Paging};
+pub use progress::{Progress, ProgressUpdate};
 pub use schema::Schema;
 pub use skills_macros::{core_skill as skill, core_skill_type as skill_type, core_skills as skills};
 pub use state::State;
@@ -64,7 +70,7 @@ pub mod __private {
     #[cfg(probe)]
     pub use crate::probe::SELECTIONS_0_1;
     pub use crate::schema::{serialize_sorted, sorted, sorted_text};
-    pub use crate::spec::{Effects, RelationKind, Timeout};
+    pub use crate::spec::{Effects, Handling, Limit, Limits, Rate, RelationKind};
     pub use crate::state::States;
     pub use crate::{__note_selection as note_selection, __register as register};
 

@@ -29,25 +29,32 @@
 //! ```
 
 mod arguments;
+mod audit;
 mod check;
 mod dispatch;
 mod manifest;
 mod redaction;
 mod registry;
 mod schema;
+pub mod store;
+pub mod testing;
 mod text;
 
 pub use arguments::{Arguments, Fault, FaultKind, Repair, RepairKind};
+pub use audit::{AuditSink, JsonLines, Record, RecordKind, TracingSink};
 pub use check::{Finding, Report, Severity};
-pub use dispatch::{AgentPolicy, Approval, Dispatcher, DispatcherBuilder, Outcome};
+pub use dispatch::{
+    AgentPolicy, Approval, CallOptions, Changes, Checkpoint, Dispatcher, DispatcherBuilder, Outcome,
+    Oversized, Reason, Stage, Surge, Update,
+};
 pub use manifest::{
     Change, Dialect, Diff, Impact, Manifest, Provider, Reply, ReplyError, ToolCall, ToolList,
 };
-pub use registry::{Answer, DynamicSkill, Registry};
+pub use registry::{Answer, CallContext, DynamicSkill, Registry, Revision};
 #[doc(hidden)]
 pub use skills_core::__private;
 pub use skills_core::{
-    Caller, Classify, Content, Error, ErrorClass, Media, OrReject, Part, Schema, State, schemars, serde,
-    serde_json, spec,
+    Caller, Cancellation, Classify, Content, Error, ErrorClass, Media, OrReject, Page, Paging, Part,
+    Progress, ProgressUpdate, Schema, State, schemars, serde, serde_json, spec,
 };
 pub use skills_macros::{runtime_skill as skill, runtime_skill_type as skill_type, runtime_skills as skills};

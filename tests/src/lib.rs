@@ -13,5 +13,7 @@ pages! {
     access "../../docs/access.md"
     checks "../../docs/checks.md"
     declaring "../../docs/declaring.md"
+    limits "../../docs/limits.md"
+    operating "../../docs/operating.md"
     providers "../../docs/providers.md"
 }

@@ -58,8 +58,10 @@ fn a_denied_skill_reads_as_if_it_were_not_there() {
         let rest: Vec<_> = LEDGER.into_iter().filter(|other| *other != name).collect();
         let (without, caller) = (Dispatcher::builder(only(&rest)).build().unwrap(), with_scopes(agent));
         let seen = |dispatcher: &Dispatcher| {
-            let [exact, near] =
-                [name, &name[1..]].map(|name| format!("{:?}", dispatcher.call_blocking(&caller, name, "{}")));
+            let [exact, near] = [name, &name[1..]].map(|name| {
+                let outcome = dispatcher.call_blocking(&caller, name, "{}");
+                format!("{:?} {:?} {}", outcome.skill(), outcome.error_class(), outcome.text())
+            });
             (exact, near, dispatcher.tools(&caller, Provider::Mcp).unwrap().to_string())
         };
         assert_eq!(seen(&dispatcher), seen(&without), "{agent}");

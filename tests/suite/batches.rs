@@ -70,7 +70,7 @@ async fn after_a_timeout_with_an_unknown_outcome_only_reads_go_on() {
         [plain("journal_sync"), append(1), plain("journal_stall"), append(2), read(), read(), append(3)];
     let texts = texts(&calls).await;
     for skipped in [&texts[3], &texts[6]] {
-        assert!(skipped.contains("was skipped, since `journal_stall` timed out"), "{skipped}");
+        assert!(skipped.contains("was skipped, since `journal_stall` did not finish"), "{skipped}");
     }
     assert_eq!(texts[4], "[1]");
 }

@@ -1,7 +1,7 @@
 //! What `#[skill]` and `#[param]` put into a manifest and a tool list.
 
 use serde_json::json;
-use skills_runtime::spec::{Effects, RelationKind, Timeout};
+use skills_runtime::spec::{Effects, Limit, RelationKind};
 use skills_runtime::{Caller, Dispatcher, Provider, State, registry, skill, skill_type};
 
 use crate::support::{answer, builder, call, caller, faults_of, only, parse, spec};
@@ -66,8 +66,8 @@ fn attributes_are_kept_as_data() {
         (RelationKind::Requires, "parcel_login")
     );
     assert_eq!(
-        [find.timeout, login.timeout, scan.timeout],
-        [Some(Timeout::Millis(120_000)), None, Some(Timeout::None)]
+        [&find, &login, &scan].map(|spec| spec.limits.timeout_ms),
+        [Some(Limit::Of(120_000)), None, Some(Limit::None)]
     );
     assert_eq!((login.version.as_str(), scan.description.as_str()), ("1.0.0", "Scan all parcels."));
     assert!(find.location.as_ref().unwrap().file.ends_with("declaring.rs"));

@@ -234,6 +234,7 @@ fn what_a_dialect_lets_the_model_send_is_accepted() {
 fn compiled_skills_accept_what_strict_mode_sends() {
     let dispatcher = Dispatcher::builder(only(&["enums", "zoo_chain", "zoo_pay", "zoo_find", "flat_list"]))
         .repair(false)
+        .built_ins(false)
         .build()
         .unwrap();
     let mut random = Rng::with_seed(0);

@@ -7,7 +7,9 @@
 )]
 
 mod access;
+mod audit;
 mod batches;
+mod budget;
 mod checks;
 mod context;
 mod declaring;
@@ -15,7 +17,9 @@ mod dialects;
 mod diff;
 mod errors;
 mod faults;
+mod limits;
 mod lint;
+mod live;
 mod parameter_policies;
 mod provider_rules;
 mod random;
@@ -27,5 +31,6 @@ mod replies;
 mod running;
 mod schema_suite;
 mod support;
+mod tasks;
 mod types;
 mod versions;

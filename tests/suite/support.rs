@@ -1,9 +1,11 @@
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 use skills_runtime::spec::SkillSpec;
 use skills_runtime::{
-    Caller, Dispatcher, DispatcherBuilder, DynamicSkill, Outcome, Provider, Registry, Report, registry,
+    AuditSink, Caller, Dispatcher, DispatcherBuilder, DynamicSkill, Outcome, Provider, Record, Registry,
+    Report, registry,
 };
 
 /// This crate's skills of these names.
@@ -37,10 +39,38 @@ pub fn faults_of(outcome: &Outcome) -> Vec<String> {
     outcome.faults().iter().map(ToString::to_string).collect()
 }
 
-/// The names in a caller's tool list.
+/// The names in a caller's tool list, without `read_more`.
 pub fn offered(dispatcher: &Dispatcher, caller: &Caller) -> Vec<String> {
+    listed(dispatcher, caller).into_iter().filter(|name| name != "read_more").collect()
+}
+
+pub fn listed(dispatcher: &Dispatcher, caller: &Caller) -> Vec<String> {
     let tools = dispatcher.tools(caller, Provider::Mcp).unwrap().to_value();
     tools.as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap().into()).collect()
+}
+
+/// Keeps the records that it is given.
+#[derive(Clone, Default)]
+pub struct Records(Arc<Mutex<Vec<Record>>>);
+
+impl Records {
+    pub fn take(&self) -> Vec<Record> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
+}
+
+impl AuditSink for Records {
+    async fn write(&self, record: &Record) -> std::io::Result<()> {
+        self.0.lock().unwrap().push(record.clone());
+        Ok(())
+    }
+}
+
+/// A run-time skill that takes nothing and answers with this text.
+pub fn saying(name: &str, text: &'static str, declare: impl FnOnce(&mut SkillSpec)) -> Registry {
+    let mut spec = SkillSpec::new(name, "Say something.", json!({ "type": "object" }));
+    declare(&mut spec);
+    Registry::new().with(DynamicSkill::new(spec, move |_, _| async move { Ok(text) })).unwrap()
 }
 
 pub fn spec(name: &str) -> SkillSpec {

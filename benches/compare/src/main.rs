@@ -1,6 +1,6 @@
 //! Builds each system in a binary of its own, runs them in turn, and prints Markdown tables.
 //!
-//! Name the parts to run (`calls`, `faults`, `check`, `build`), or none for all of them.
+//! Name the parts to run (`calls`, `policies`, `faults`, `check`, `build`), or none for all of them.
 
 mod calls;
 mod compile;
@@ -49,6 +49,9 @@ fn main() {
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|named| named == part);
     if wanted("calls") {
         calls::compare();
+    }
+    if wanted("policies") {
+        run(program(&build("ours", "")).arg("policies"));
     }
     if wanted("faults") {
         run(program(&build("ours", "heap")).arg("faults"));

@@ -1,6 +1,7 @@
 //! The workloads as skills, under every default.
 
 mod faults;
+mod policies;
 
 use skills_runtime::{Caller, Dispatcher, Registry, skill};
 use workloads::{Found, Line, Status, Total};
@@ -46,6 +47,9 @@ fn main() {
     workloads::on_one_thread(async {
         if std::env::args().any(|argument| argument == "faults") {
             return faults::measure(&dispatcher, &caller).await;
+        }
+        if std::env::args().any(|argument| argument == "policies") {
+            return policies::measure().await;
         }
         let call = async |tool, arguments: &str| dispatcher.call(&caller, tool, arguments).await;
         workloads::compare_with_floor("skills", call, |outcome| outcome.text().into()).await;

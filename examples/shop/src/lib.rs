@@ -2,6 +2,7 @@
 
 mod notification;
 mod orders;
+mod reports;
 mod shipping;
 mod store;
 

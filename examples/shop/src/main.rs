@@ -1,6 +1,8 @@
 //! Shows what a model is given, then replays calls that a model might make.
 
-use skills_runtime::{Approval, Caller, Dispatcher, Provider, Report, serde_json};
+mod operations;
+
+use skills_runtime::{Approval, Caller, Dispatcher, Outcome, Provider, Report, serde_json};
 
 const CALLS: [(&str, &str, &str); 11] = [
     ("A good call", "order_get", r#"{"order_id":"2025A0001","include_items":true}"#),
@@ -32,7 +34,7 @@ async fn main() -> Result<(), Report> {
 
     println!("\n== What the model is told when it calls ==");
     for (title, name, arguments) in CALLS {
-        replay(&dispatcher, &caller, title, name, arguments).await;
+        _ = replay(&dispatcher, &caller, title, name, arguments).await;
     }
 
     println!("\n== The same call from three callers ==");
@@ -41,9 +43,9 @@ async fn main() -> Result<(), Report> {
         ("Support, without the scope", Caller::new("support").user("u-1")),
         ("Support", caller),
     ] {
-        replay(&dispatcher, &caller, title, "order_cancel", r#"{"order_id":"2026A0003"}"#).await;
+        _ = replay(&dispatcher, &caller, title, "order_cancel", r#"{"order_id":"2026A0003"}"#).await;
     }
-    Ok(())
+    operations::show().await
 }
 
 /// A real host would ask its user.
@@ -75,7 +77,13 @@ fn show_tools(dispatcher: &Dispatcher, caller: &Caller) -> Result<(), Report> {
     Ok(())
 }
 
-async fn replay(dispatcher: &Dispatcher, caller: &Caller, title: &str, name: &str, arguments: &str) {
+async fn replay(
+    dispatcher: &Dispatcher,
+    caller: &Caller,
+    title: &str,
+    name: &str,
+    arguments: &str,
+) -> Outcome {
     println!("\n# {title}\n> {name} {arguments}");
     let outcome = dispatcher.call(caller, name, arguments).await;
     println!("{}", outcome.text());
@@ -88,4 +96,5 @@ async fn replay(dispatcher: &Dispatcher, caller: &Caller, title: &str, name: &st
     if let Some(cause) = outcome.cause() {
         println!("(host only) cause: {cause}");
     }
+    outcome
 }

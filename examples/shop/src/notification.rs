@@ -28,7 +28,8 @@ enum Channel {
         channel = Channel::Email { address: "name@example.com".into() },
         text = "Your order is cancelled."
     ),
-    open_world
+    open_world,
+    rate = "2/min"
 )]
 fn notification_send(
     shop: &State<Shop>,

@@ -1,6 +1,6 @@
 //! Finding and changing orders.
 
-use skills_runtime::{Caller, Error, State, skill, skill_type};
+use skills_runtime::{Caller, Error, Page, Paging, State, skill, skill_type};
 
 use crate::store::{Address, ORDER_ID, Order, Shop, Status};
 
@@ -50,16 +50,13 @@ async fn order_search(
     /// Only orders from this day on; any if omitted.
     #[param(format = "date")]
     since: Option<&str>,
-    /// How many at most.
-    #[param(min = 1, max = 100, default = 20)]
-    limit: usize,
-) -> Vec<Summary> {
-    (shop.orders_of(caller).into_iter().rev())
+    #[param(flatten)] paging: Paging,
+) -> Page<Summary> {
+    let found = (shop.orders_of(caller).into_iter().rev())
         .filter(|order| status.is_none_or(|status| order.status == status))
         .filter(|order| since.is_none_or(|since| order.placed_on.as_str() >= since))
-        .take(limit)
-        .map(|Order { id, placed_on, status, .. }| Summary { id, placed_on, status })
-        .collect()
+        .map(|Order { id, placed_on, status, .. }| Summary { id, placed_on, status });
+    Page::of(found, paging)
 }
 
 /// Cancel an order that has not left the warehouse, and refund it.

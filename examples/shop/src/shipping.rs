@@ -36,7 +36,8 @@ pub(crate) async fn shipment_track(
     not_when = "the user asks where a parcel is",
     example("How much is postage for 2 kg to Austria?", country = "AT", kilograms = 2.0),
     read_only,
-    inline
+    inline,
+    cache = "10min"
 )]
 fn shipping_quote(
     /// Two capital letters, such as DE.

@@ -87,6 +87,10 @@ impl Shop {
         Self { orders: Mutex::new(orders), outbox: Mutex::default() }
     }
 
+    pub(crate) fn all_orders(&self) -> Vec<Order> {
+        lock(&self.orders).clone()
+    }
+
     /// The orders of the caller's user. The model never says whose orders it wants.
     pub(crate) fn orders_of(&self, caller: &Caller) -> Vec<Order> {
         lock(&self.orders).iter().filter(|order| is_own(order, caller)).cloned().collect()

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Schema;
-use crate::expansion::{Descriptor, ExampleDecl, Shown, linked};
+use crate::expansion::{Descriptor, ExampleDecl, Shown, linked, owned};
 use crate::keywords::Object;
 use crate::panics::contained;
 use crate::spec::{Example, Location, ParameterRules, SkillSpec};
@@ -98,7 +98,6 @@ fn described(descriptor: &Descriptor) -> Described {
     let mut problems = Vec::new();
     let (parameters, flattened) = parameters::schema(descriptor, &mut problems);
     let description = descriptor.description.map_or_else(|| docs::read(descriptor.docs), str::to_owned);
-    let owned = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect();
     let spec = SkillSpec {
         version: descriptor.version.into(),
         title: descriptor.title.map(Into::into),
@@ -111,7 +110,8 @@ fn described(descriptor: &Descriptor) -> Described {
         access: descriptor.access(),
         redactions: descriptor.redactions(),
         allow: owned(descriptor.allow),
-        timeout: descriptor.timeout,
+        limits: *descriptor.limits,
+        handling: descriptor.handling,
         parameter_rules: parameter_rules(descriptor, &flattened),
         output: output_schema(descriptor),
         location: Some(descriptor.location()),

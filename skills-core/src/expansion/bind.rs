@@ -12,7 +12,7 @@ use super::{Descriptor, Encoder, Output, ParamType, ValueType, finish};
 use crate::error::Failure;
 use crate::state::States;
 use crate::tape::{self, DecodeError, Node, Token};
-use crate::{Caller, Error, State};
+use crate::{Caller, Cancellation, Error, Progress, State};
 
 /// A bound call, ready to run. That of a sync function finishes in its first poll.
 pub type Job = Pin<Box<dyn Future<Output = Result<Output, Error>> + Send>>;
@@ -59,6 +59,13 @@ takers! {
     take8(A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7)
 }
 
+/// Asked only by a skill that takes them, so that others pay nothing.
+pub trait Signals {
+    fn cancellation(&self) -> Cancellation;
+
+    fn progress(&self) -> Progress;
+}
+
 /// Everything that a parameter can be taken from.
 pub struct Call<'a> {
     pub descriptor: &'static Descriptor,
@@ -67,6 +74,7 @@ pub struct Call<'a> {
     pub flattened: &'a [Vec<String>],
     pub caller: &'a Caller,
     pub states: &'a States,
+    pub signals: &'a dyn Signals,
     /// Why a parameter's `check` refused the call.
     pub objection: Cell<Option<Error>>,
 }
@@ -170,11 +178,21 @@ impl<T: Send + Sync + 'static> Arg for State<T> {
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl Arg for Caller {
-    const TYPE: ParamType = ParamType::Caller;
+macro_rules! provided {
+    ($($ty:ty => |$call:ident| $take:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Arg for $ty {
+            const TYPE: ParamType = ParamType::Provided;
 
-    fn take(call: &Call<'_>, _: usize) -> Option<Self> {
-        Some(call.caller.clone())
-    }
+            fn take($call: &Call<'_>, _: usize) -> Option<Self> {
+                Some($take)
+            }
+        }
+    )*};
+}
+
+provided! {
+    Caller => |call| call.caller.clone();
+    Cancellation => |call| call.signals.cancellation();
+    Progress => |call| call.signals.progress();
 }

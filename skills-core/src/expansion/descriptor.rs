@@ -1,11 +1,12 @@
 //! The static record of one skill.
 
 use std::any::{Any, TypeId};
+use std::num::NonZero;
 
 use serde_json::Value;
 
 use super::{Call, Job, SchemaFn};
-use crate::spec::{Access, Effects, Location, Redaction, Relation, RelationKind, Timeout};
+use crate::spec::{Access, Effects, Handling, Limits, Location, Redaction, Relation, RelationKind};
 use crate::tape::{self, DecodeError, Node};
 
 /// A default or an example as JSON, or why it has no JSON form.
@@ -31,7 +32,8 @@ pub struct Descriptor {
     pub confirm: bool,
     /// Each path, and the scope that reveals it.
     pub redactions: &'static [(&'static str, Option<&'static str>)],
-    pub timeout: Option<Timeout>,
+    pub limits: &'static Limits,
+    pub handling: Handling,
     pub execution: Execution,
     pub show_errors: bool,
     pub allow: &'static [&'static str],
@@ -65,7 +67,8 @@ impl Descriptor {
         deny_agents: &[],
         confirm: false,
         redactions: &[],
-        timeout: None,
+        limits: &Limits::UNSET,
+        handling: Handling::USUAL,
         execution: Execution::Executor,
         show_errors: false,
         allow: &[],
@@ -87,8 +90,7 @@ impl Descriptor {
     }
 
     pub fn access(&self) -> Access {
-        let [scopes, agents, deny_agents] = [self.scopes, self.agents, self.deny_agents]
-            .map(|names| names.iter().map(|&name| name.to_owned()).collect());
+        let [scopes, agents, deny_agents] = [self.scopes, self.agents, self.deny_agents].map(owned);
         Access { scopes, agents, deny_agents, confirm: self.confirm }
     }
 
@@ -120,9 +122,19 @@ impl Descriptor {
     pub fn value_params(&self) -> impl Iterator<Item = (usize, &'static Param, &'static ValueType)> {
         self.params.iter().enumerate().filter_map(|(index, param)| match &param.ty {
             ParamType::Value(ty) => Some((index, param, ty)),
-            ParamType::State { .. } | ParamType::Caller => None,
+            ParamType::State { .. } | ParamType::Provided => None,
         })
     }
+}
+
+pub(crate) fn owned(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|&text| text.to_owned()).collect()
+}
+
+/// # Panics
+/// On zero, which the macro has refused.
+pub const fn count(count: u32) -> NonZero<u32> {
+    NonZero::new(count).unwrap()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -186,7 +198,7 @@ impl Param {
     pub const BASE: Self = Self {
         name: "",
         docs: "",
-        ty: ParamType::Caller,
+        ty: ParamType::Provided,
         is_option: false,
         flatten: false,
         constraints: &[],
@@ -202,8 +214,12 @@ impl Param {
 
 pub enum ParamType {
     Value(ValueType),
-    State { id: fn() -> TypeId, name: fn() -> &'static str },
-    Caller,
+    State {
+        id: fn() -> TypeId,
+        name: fn() -> &'static str,
+    },
+    /// The caller, or a signal.
+    Provided,
 }
 
 pub struct ValueType {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Bound;
-use crate::{Caller, State};
+use crate::{Caller, Cancellation, Progress, State};
 
 /// Inherent items win over a trait's, so each answer is an inherent item for the types that it is
 /// true of, with a trait as the fallback. It works only where `T` is concrete.
@@ -30,7 +30,7 @@ pub enum Kind {
     Text,
     Collection,
     Bool,
-    /// State or the caller.
+    /// State, the caller or a signal.
     Injected,
     /// Only its schema can tell, so `Registry::check` has to.
     Unknown,
@@ -131,7 +131,7 @@ known!(Kind::Integer { min: i64::MIN as i128, max: u64::MAX as i128 } => [] i128
 known!(u64::KIND => [] u128);
 known!(Kind::Float { max: f32::MAX as f64 } => [] f32);
 known!(Kind::Float { max: f64::MAX } => [] f64);
-known!(Kind::Injected => [T] State<T>, [] Caller);
+known!(Kind::Injected => [T] State<T>, [] Caller, [] Cancellation, [] Progress);
 known!(Kind::Bool => [] bool);
 known!(Kind::Text => [] String, [] str, [] char, [] PathBuf, [] Cow<'_, str>);
 known!(Kind::Collection => [T] Vec<T>, [T] [T], [T] VecDeque<T>, [T, const N: usize] [T; N], [T] BTreeSet<T>,

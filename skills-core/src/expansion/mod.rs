@@ -10,8 +10,10 @@ mod values;
 pub use std::option::Option::{None, Some};
 
 pub use bind::*;
+pub(crate) use descriptor::owned;
 pub use descriptor::{
     Bound, Constraint, Descriptor, ExampleDecl, Execution, Param, ParamType, RelationDecl, Shown, ValueType,
+    count,
 };
 pub use kind::{Kind, Probe, require};
 pub use link::*;

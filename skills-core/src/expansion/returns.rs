@@ -18,7 +18,8 @@ pub type SchemaFn = fn(&mut SchemaGenerator) -> Schema;
 /// Most results fit, and the allocator serves this size as quickly as a smaller one.
 const RESULT_CAPACITY: usize = 512;
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Output {
     Nothing,
     Text(String),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Caller, State};
+use crate::{Caller, Cancellation, Progress, State};
 
 #[diagnostic::on_unimplemented(
     message = "this value does not fit a parameter of type `{Self}`",
@@ -114,16 +114,15 @@ pub fn show_count<const COUNT: u16>() -> Result<Value, serde_json::Error> {
 
 // Giving these a value is a mistake that an assertion reports, in better words than a missing trait.
 
-#[diagnostic::do_not_recommend]
-impl<T> Showable for State<T> {
-    fn show(self) -> Result<Value, serde_json::Error> {
-        ().show()
-    }
+macro_rules! never_shown {
+    ($([$($generics:tt)*] $ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Showable for $ty {
+            fn show(self) -> Result<Value, serde_json::Error> {
+                ().show()
+            }
+        }
+    )*};
 }
 
-#[diagnostic::do_not_recommend]
-impl Showable for Caller {
-    fn show(self) -> Result<Value, serde_json::Error> {
-        ().show()
-    }
-}
+never_shown!([T] State<T>, [] Caller, [] Cancellation, [] Progress);

@@ -80,8 +80,23 @@ fn contradictions(skill: &Skill<'_>, errors: &mut Errors) {
             "a skill cannot be both `read_only` and `destructive`; remove the one that is untrue",
         );
     }
+    if let Some(cache) = keys.cache.as_ref().filter(|cache| cache.value.is_some()) {
+        if keys.flag("read_only").is_none() {
+            errors.at(&cache.key, "a cached call does not run, so its effects would be lost; add `read_only` if it has none, or remove `cache`");
+        } else if keys.flag("background").is_some() {
+            errors.at(
+                &cache.key,
+                "a `background` skill answers with a new task, which cannot be cached; remove one of them",
+            );
+        }
+    }
     if let Some(inline) = keys.flag("inline") {
-        if skill.function.sig.asyncness.is_some() {
+        if keys.flag("background").is_some() {
+            errors.at(
+                inline,
+                "`inline` is for quick functions and `background` for slow ones; remove one of them",
+            );
+        } else if skill.function.sig.asyncness.is_some() {
             errors.at(
                 inline,
                 "`inline` is for sync functions, and an `async fn` runs on the executor anyway; remove it",

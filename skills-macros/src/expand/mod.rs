@@ -13,7 +13,9 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
 
+use crate::parse::limits::Limit;
 use crate::parse::param_keys::Constraint;
+use crate::parse::skill_keys::SkillKeys;
 use crate::parse::types::{SELF_ALIAS, detached};
 use crate::parse::{Param, Skill, literal};
 
@@ -109,20 +111,14 @@ fn fields(skill: &Skill<'_>) -> TokenStream {
         let when = option(relation.when.as_ref());
         quote!(__skills::RelationDecl { kind: __skills::RelationKind::#kind, path: #path, target: &#target, when: #when })
     });
-    let effects: Vec<_> = ["read_only", "idempotent", "destructive", "open_world"]
-        .into_iter()
-        .filter_map(|name| keys.flag(name))
-        .collect();
-    let effects = effects
-        .iter()
-        .map(|effect| syn::Ident::new(&effect.to_string(), Span::call_site()))
-        .collect::<Vec<_>>();
-    let timeout = keys.timeout.as_ref().map(|timeout| {
-        timeout.value.map_or_else(
-            || quote!(__skills::Timeout::None),
-            |millis| quote!(__skills::Timeout::Millis(#millis)),
-        )
-    });
+    let flags = |names: &[&str], ty: &str, base: &str| {
+        let given = names.iter().filter(|name| keys.flag(name).is_some()).map(|name| format_ident!("{name}"));
+        let given: Vec<_> = given.collect();
+        (!given.is_empty()).then(|| {
+            let (ty, base) = (format_ident!("{ty}"), format_ident!("{base}"));
+            quote!(__skills::#ty { #(#given: true,)* ..__skills::#ty::#base })
+        })
+    };
     let redactions = keys.redactions.iter().map(|(path, scope)| {
         let scope = option(scope.as_ref());
         quote!((#path, #scope))
@@ -139,23 +135,42 @@ fn fields(skill: &Skill<'_>) -> TokenStream {
         list_field("counter_examples", &keys.counter_examples),
         list_field("keywords", &keys.keywords),
         list_field("relations", relations),
-        field(
-            "effects",
-            (!effects.is_empty())
-                .then(|| quote!(__skills::Effects { #(#effects: true,)* ..__skills::Effects::NONE })),
-        ),
+        field("effects", flags(&["read_only", "idempotent", "destructive", "open_world"], "Effects", "NONE")),
         list_field("scopes", &keys.scopes),
         list_field("agents", &keys.agents),
         list_field("deny_agents", &keys.deny_agents),
         field("confirm", keys.flag("confirm").map(|_| true)),
         list_field("redactions", redactions),
-        some_field("timeout", timeout),
+        field("limits", limits(keys)),
+        field("handling", flags(&["background", "ephemeral", "repeatable"], "Handling", "USUAL")),
         list_field("allow", keys.allow.iter().map(|lint| quote!(__skills::lints::#lint))),
         field("execution", is_blocking.then(|| quote!(__skills::Execution::BlockingPool))),
         field("show_errors", keys.flag("show_errors").map(|_| true)),
     ]
     .into_iter()
     .collect()
+}
+
+fn limits(keys: &SkillKeys) -> Option<TokenStream> {
+    fn limit<T: Copy>(name: &str, limit: Option<&Limit<T>>, amount: fn(T) -> TokenStream) -> TokenStream {
+        let value = |limit: &Limit<T>| {
+            limit
+                .value
+                .map(amount)
+                .map_or_else(|| quote!(__skills::Limit::None), |amount| quote!(__skills::Limit::Of(#amount)))
+        };
+        some_field(name, limit.map(value))
+    }
+    let (millis, count) = (u64::into_token_stream, |count: u32| quote!(__skills::count(#count)));
+    let rate = |(calls, millis)| quote!(__skills::Rate { calls: __skills::count(#calls), per_ms: #millis });
+    let fields = TokenStream::from_iter([
+        limit("timeout_ms", keys.timeout.as_ref(), millis),
+        limit("rate", keys.rate.as_ref(), rate),
+        limit("concurrency", keys.concurrency.as_ref(), count),
+        limit("cache_ms", keys.cache.as_ref(), millis),
+        limit("max_output", keys.max_output.as_ref(), count),
+    ]);
+    (!fields.is_empty()).then(|| quote!(&__skills::Limits { #fields ..__skills::Limits::UNSET }))
 }
 
 fn param(param: &Param) -> TokenStream {

@@ -3,6 +3,7 @@
 pub mod cfg;
 pub mod function;
 pub mod keys;
+pub mod limits;
 pub mod literal;
 pub mod param_keys;
 pub mod skill_keys;

@@ -6,6 +6,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Expr, ExprPath, Ident, LitStr, Path, Token};
 
 use super::keys::{self, CRATE, Entry, Key};
+use super::limits::{Limit, count, duration, limit, rate};
 use super::literal;
 use crate::errors::Errors;
 
@@ -32,6 +33,13 @@ pub const KEYS: &[Key] = &[
     Key::once("confirm", "confirm"),
     Key::many("redact", r#"redact("customer.phone", unless = "pii:read")"#),
     Key::once("timeout", r#"timeout = "5s""#),
+    Key::once("rate", r#"rate = "10/min""#),
+    Key::once("concurrency", "concurrency = 4"),
+    Key::once("cache", r#"cache = "30s""#),
+    Key::once("max_output", "max_output = 8000"),
+    Key::once("background", "background"),
+    Key::once("ephemeral", "ephemeral"),
+    Key::once("repeatable", "repeatable"),
     Key::once("inline", "inline"),
     Key::once("show_errors", "show_errors"),
     Key::many("allow", "allow(no_negative)"),
@@ -57,6 +65,11 @@ pub struct SkillKeys {
     /// Each path, and the scope that reveals it.
     pub redactions: Vec<(Expr, Option<Expr>)>,
     pub timeout: Option<Limit<u64>>,
+    /// Calls, and in how many milliseconds.
+    pub rate: Option<Limit<(u32, u64)>>,
+    pub concurrency: Option<Limit<u32>>,
+    pub cache: Option<Limit<u64>>,
+    pub max_output: Option<Limit<u32>>,
     pub allow: Vec<Ident>,
     flags: Vec<Ident>,
     /// A key was unreadable, and may have been meant as the description.
@@ -67,12 +80,6 @@ impl SkillKeys {
     pub fn flag(&self, name: &str) -> Option<&Ident> {
         self.flags.iter().find(|flag| *flag == name)
     }
-}
-
-/// A limit, which `none` lifts.
-pub struct Limit<T> {
-    pub key: Ident,
-    pub value: Option<T>,
 }
 
 pub struct Example {
@@ -116,6 +123,10 @@ pub fn parse(tokens: &TokenStream, errors: &mut Errors) -> SkillKeys {
             "deny_agents" => keys.deny_agents.extend(names(&entry, errors)),
             "redact" => keys.redactions.extend(redactions(&entry, errors)),
             "timeout" => keys.timeout = limit(&entry, errors, duration),
+            "rate" => keys.rate = limit(&entry, errors, rate),
+            "concurrency" => keys.concurrency = limit(&entry, errors, count),
+            "cache" => keys.cache = limit(&entry, errors, duration),
+            "max_output" => keys.max_output = limit(&entry, errors, count),
             _ => keys.flags.extend(entry.flag(errors).then_some(entry.ident)),
         }
     }
@@ -212,38 +223,4 @@ fn redactions(entry: &Entry, errors: &mut Errors) -> Vec<(Expr, Option<Expr>)> {
     let (paths, scope) = parsed.unwrap_or_default();
     let scope = scope.and_then(|scope| entry.checked_text(scope, errors));
     paths.into_iter().filter_map(|path| Some((entry.checked_text(path, errors)?, scope.clone()))).collect()
-}
-
-fn limit<T>(
-    entry: &Entry,
-    errors: &mut Errors,
-    read: fn(&Expr) -> Result<T, &'static str>,
-) -> Option<Limit<T>> {
-    let expr = entry.expr(errors)?;
-    let is_lifted =
-        literal::is_word(&expr, "none") || literal::string(&expr).is_some_and(|text| text.value() == "none");
-    let value =
-        if is_lifted { None } else { Some(read(&expr).map_err(|advice| errors.at(&expr, advice)).ok()?) };
-    Some(Limit { key: entry.ident.clone(), value })
-}
-
-/// In milliseconds.
-fn duration(expr: &Expr) -> Result<u64, &'static str> {
-    let text = literal::string(expr).map(LitStr::value).unwrap_or_default();
-    let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let count: Option<u64> = text[..text.len() - unit.len()].parse().ok();
-    (count.zip(unit_millis(unit.trim())).and_then(|(count, millis)| count.checked_mul(millis)))
-        .filter(|millis| *millis > 0)
-        .ok_or(r#"a duration is a whole number above zero and a unit, as in "500ms", "5s", "2min" or "1h"; or `none`"#)
-}
-
-fn unit_millis(unit: &str) -> Option<u64> {
-    match unit {
-        "ms" => Some(1),
-        "s" | "sec" => Some(1_000),
-        "m" | "min" => Some(60_000),
-        "h" | "hour" => Some(3_600_000),
-        "d" | "day" => Some(86_400_000),
-        _ => None,
-    }
 }

@@ -50,6 +50,15 @@ impl std::fmt::Debug for Arguments<'_> {
 }
 
 impl Arguments<'_> {
+    /// As they were sent, if they can be read at all.
+    pub(crate) fn to_value(&self) -> Option<Value> {
+        self.read(true).ok().map(|reading| tape::Node::new(&reading.tape).to_value())
+    }
+
+    pub(crate) fn as_text(&self) -> Option<&str> {
+        if let Source::Text(text) = &self.0 { Some(text) } else { None }
+    }
+
     pub(super) fn read(&self, lenient: bool) -> Result<Reading<'_>, Unreadable> {
         let (mut tape, mut room) = (Vec::new(), MAX_BYTES);
         match &self.0 {

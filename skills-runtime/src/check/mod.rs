@@ -12,7 +12,7 @@ use std::fmt::Display;
 use semver::Version;
 use skills_core::__private::{Declared, Problem};
 use skills_core::Schema;
-use skills_core::spec::{Location, SkillSpec};
+use skills_core::spec::{Limit, Limits, Location, Rate, SkillSpec};
 
 use crate::arguments::Contract;
 use crate::arguments::shape::Shapes;
@@ -54,9 +54,25 @@ pub(crate) fn contract(
     make: fn(&Schema) -> Result<Contract, String>,
 ) -> Result<Contract, Box<Finding>> {
     redaction::check(spec)?;
+    limits(spec)?;
     make(&spec.parameters).map_err(|cause| {
         Finding::error("schema", format!("the schema of its parameters is invalid: {cause}")).on(spec).into()
     })
+}
+
+/// What the macro refuses in a compiled skill.
+fn limits(spec: &SkillSpec) -> Result<(), Box<Finding>> {
+    let Limits { timeout_ms, rate, cache_ms, .. } = spec.limits;
+    let period = rate.and_then(Option::<Rate>::from).map(|rate| Limit::Of(rate.per_ms));
+    let problem = if [timeout_ms, cache_ms, period].contains(&Some(Limit::Of(0))) {
+        "a time in its limits is zero"
+    } else if matches!(cache_ms, Some(Limit::Of(_))) && (!spec.effects.read_only || spec.handling.background)
+    {
+        "it has a cache, which only a read-only skill that is waited for can have"
+    } else {
+        return Ok(());
+    };
+    Err(Finding::error("limit", problem).on(spec).into())
 }
 
 /// A rule under a misspelt name would protect nothing.

@@ -2,7 +2,7 @@
 
 use skills_core::Caller;
 
-use super::stop::Stop;
+use super::stop::{Reason, Stop};
 use crate::registry::Skill;
 
 #[inline]
@@ -21,7 +21,7 @@ fn refusal(skill: &Skill, caller: &Caller) -> Stop {
     let missing: Vec<_> =
         skill.access.scopes.iter().map(String::as_str).filter(|scope| !caller.has_scope(scope)).collect();
     let noun = if missing.len() == 1 { "scope" } else { "scopes" };
-    let reason =
+    let words =
         format!("`{}` needs the {noun} `{}`, which you do not have", skill.name, missing.join("` and `"));
-    Stop::Refused { reason, retryable: Some(false) }
+    Stop::refused(Reason::MissingScope, words, Some(false))
 }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use skills_core::__private::Output;
 use skills_core::__private::tape::Node;
-use skills_core::{Caller, Error};
+use skills_core::Caller;
 
-use super::run;
-use super::stop::Stop;
+use super::call::Request;
+use super::read::Notes;
+use super::stop::{Reason, Stop};
+use super::wait::{Interrupted, catching};
 use crate::arguments::HIDDEN;
 use crate::registry::{Prepared, Skill};
 
@@ -31,10 +32,17 @@ pub struct Approval {
     pub arguments: Value,
 }
 
-type Decision = Pin<Box<dyn Future<Output = bool> + Send>>;
+pub(super) type Decide = Arc<dyn Fn(Approval) -> Pin<Box<dyn Future<Output = bool> + Send>> + Send + Sync>;
+
+pub(super) fn boxed<Fut>(approve: impl Fn(Approval) -> Fut + Send + Sync + 'static) -> Decide
+where
+    Fut: Future<Output = bool> + Send + 'static,
+{
+    Arc::new(move |approval| Box::pin(approve(approval)))
+}
 
 pub(super) struct Approver {
-    pub decide: Option<Arc<dyn Fn(Approval) -> Decision + Send + Sync>>,
+    pub decide: Option<Decide>,
     pub timeout: Option<Duration>,
 }
 
@@ -45,31 +53,31 @@ impl Default for Approver {
 }
 
 impl Approver {
-    pub async fn ask(&self, skill: &Skill, caller: &Caller, arguments: Box<Value>) -> Result<(), Stop> {
-        let refused = |why: &str, retryable| Stop::Refused {
-            reason: format!("`{}` needs approval, and {why}", skill.name),
-            retryable: Some(retryable),
+    pub async fn ask(&self, request: Request<'_>, skill: &Skill, notes: &Notes) -> Result<(), Stop> {
+        let refused = |why: &str, retryable| {
+            let words = format!("`{}` needs approval, and {why}", skill.name);
+            Err(Stop::refused(Reason::NotApproved, words, Some(retryable)))
         };
-        let Some(decide) = self.decide.clone() else { return Err(refused("nobody here can give it", false)) };
+        let Some(decide) = self.decide.as_ref().or(request.options.approver.as_ref()) else {
+            return refused("nobody here can give it", false);
+        };
         let approval = Approval {
-            caller: caller.clone(),
+            caller: request.caller.clone(),
             skill: skill.name.clone(),
             version: skill.version.clone(),
-            arguments: *arguments,
+            arguments: notes.arguments.as_deref().cloned().unwrap_or_default(),
         };
-        let decision = async move {
-            if decide(approval).await { Ok(Output::Nothing) } else { Err(Error::rejected("declined")) }
-        };
-        match run::consult(Box::pin(decision), self.timeout).await {
-            Ok(_) => Ok(()),
-            Err(Stop::TimedOut(_)) => Err(refused("none came in time", true)),
-            Err(Stop::Crashed(cause)) => Err(Stop::Broken(format!("the approver {cause}").into())),
-            Err(_) => Err(refused("it was declined", false)),
+        match request.wait(self.timeout).bounded(catching(async { decide(approval).await })).await {
+            Ok(Ok(true)) => Ok(()),
+            Ok(Ok(false)) => refused("it was declined", false),
+            Ok(Err(panic)) => Err(Stop::Broken(format!("the approver {panic}").into())),
+            Err(Interrupted::TimedOut(_)) => refused("none came in time", true),
+            Err(Interrupted::Cancelled) => Err(Stop::Cancelled { has_started: false }),
         }
     }
 }
 
-/// Valid arguments as the approver sees them.
+/// Valid arguments as the host sees them.
 pub(super) fn shown(skill: &Skill, prepared: &Prepared, arguments: Node<'_>) -> Result<Value, Stop> {
     let mut shown = arguments.to_value();
     for param in skill.descriptor().into_iter().flat_map(|descriptor| descriptor.params) {

@@ -1,41 +1,62 @@
 //! Putting a dispatcher together.
 
-use std::any::type_name;
-use std::collections::BTreeMap;
+use std::any::{TypeId, type_name};
+use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use skills_core::__private::{ParamType, States};
+use parking_lot::{Mutex, RwLock};
+use skills_core::__private::States;
+use skills_core::Error;
+use skills_core::spec::{Limit, Rate};
 
-use super::approve::Approver;
-use super::lists::Lists;
-use super::resolve::Catalog;
-use super::{AgentPolicy, Approval, Dispatcher, Shared};
-use crate::{Finding, Registry, Report};
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+use super::approve::{self, Approver};
+use super::hooks::Hooks;
+use super::life_cycle::{self, Activity, SetUp};
+use super::limits::{Cache, Defaults, Digests, Gates, Loops, Surges};
+use super::live::{Catalog, Lists, Plan};
+use super::record::Sink;
+use super::results::Summariser;
+use super::tasks::Tasks;
+use super::{AgentPolicy, Approval, Checkpoint, Dispatcher, Oversized, Shared, Stage, Surge};
+use crate::store::{MemoryStore, Store};
+use crate::{AuditSink, Finding, Registry, Report};
 
 /// The settings of a [`Dispatcher`], from [`Dispatcher::builder`].
 #[must_use]
 pub struct DispatcherBuilder {
-    registry: Registry,
+    plan: Plan,
     states: States,
-    timeout: Option<Duration>,
+    set_ups: Vec<SetUp>,
+    defaults: Defaults,
     repair: bool,
-    policies: BTreeMap<String, AgentPolicy>,
+    has_metrics: bool,
     approver: Approver,
+    hooks: Hooks,
+    sinks: Vec<Box<dyn Sink>>,
+    summariser: Option<Summariser>,
+    store: Arc<dyn Store>,
+    gates: Gates,
+    surges: Option<Surges>,
     findings: Vec<Finding>,
 }
 
 impl DispatcherBuilder {
     pub(super) fn new(registry: Registry) -> Self {
         Self {
-            registry,
+            plan: Plan::new(registry),
             states: States::default(),
-            timeout: Some(DEFAULT_TIMEOUT),
+            set_ups: Vec::new(),
+            defaults: Defaults::default(),
             repair: true,
-            policies: BTreeMap::new(),
+            has_metrics: false,
             approver: Approver::default(),
+            hooks: Hooks::default(),
+            sinks: Vec::new(),
+            summariser: None,
+            store: Arc::new(MemoryStore::default()),
+            gates: Gates::default(),
+            surges: None,
             findings: Vec::new(),
         }
     }
@@ -47,19 +68,80 @@ impl DispatcherBuilder {
 
     /// Like [`DispatcherBuilder::state`], for a value that the host keeps a handle to.
     pub fn shared_state<T: Send + Sync + 'static>(mut self, value: Arc<T>) -> Self {
-        if !self.states.insert(value) {
-            let finding =
-                Finding::error("state", format!("the state `{}` is provided twice", type_name::<T>()));
-            self.findings
-                .push(finding.help("state is found by its type, so wrap one of them in a type of its own"));
-        }
+        self.expect_new_state::<T>();
+        self.states.insert(value);
+        self
+    }
+
+    /// Provides a state that [`DispatcherBuilder::start`] sets up and [`Dispatcher::shutdown`]
+    /// cleans up, the last first.
+    pub fn managed_state<T: Send + Sync + 'static, Fut: Future<Output = ()> + Send + 'static>(
+        mut self,
+        set_up: impl Future<Output = Result<T, Error>> + Send + 'static,
+        clean_up: impl FnOnce(Arc<T>) -> Fut + Send + 'static,
+    ) -> Self {
+        self.expect_new_state::<T>();
+        self.set_ups.push(SetUp::new(set_up, clean_up));
         self
     }
 
     /// How long to wait for a skill that sets no `timeout` of its own: 60 seconds unless this is
-    /// called. `None` lifts the limit.
+    /// called, and for a `background` skill at least an hour. `None` lifts the limit.
     pub fn timeout(mut self, timeout: impl Into<Option<Duration>>) -> Self {
-        self.timeout = timeout.into();
+        self.defaults.timeout = timeout.into();
+        self
+    }
+
+    /// How often one agent may call a skill for one user, where the skill sets no `rate`.
+    pub fn rate(mut self, calls: u32, per: Duration) -> Self {
+        let per_ms = per.as_millis().try_into().unwrap_or(u64::MAX);
+        let calls = self.above_zero("rate", if per_ms == 0 { 0 } else { calls });
+        self.defaults.rate = calls.map(|calls| Rate { calls, per_ms });
+        self
+    }
+
+    /// How many calls to one skill run at once, where the skill sets no `concurrency`.
+    pub fn concurrency(mut self, calls: u32) -> Self {
+        self.defaults.concurrency = self.above_zero("concurrency", calls);
+        self
+    }
+
+    /// How many calls run at once, to all skills together.
+    pub fn total_concurrency(mut self, calls: u32) -> Self {
+        if let Some(cap) = self.above_zero("total_concurrency", calls) {
+            self.gates.cap_all(cap);
+        }
+        self
+    }
+
+    /// For how long a result is used again, where a read-only skill sets no `cache` and is not `repeatable`.
+    pub fn cache(mut self, lifetime: Duration) -> Self {
+        self.defaults.cache = Some(lifetime);
+        self
+    }
+
+    /// How many characters of a result the model gets at first, where the skill sets no
+    /// `max_output`: 2,000 unless this is called. `None` lifts the limit.
+    pub fn max_output(mut self, chars: impl Into<Option<u32>>) -> Self {
+        let chars = chars.into().and_then(|chars| self.above_zero("max_output", chars));
+        self.defaults.max_output = Some(chars.map_or(Limit::None, |chars| Limit::Of(chars.get() as usize)));
+        self
+    }
+
+    /// Writes what the model gets in place of a result that is over its budget. `read_more` then
+    /// gives the whole. If this fails, the result is cut as usual.
+    pub fn summariser<Fut>(mut self, summarise: impl Fn(Oversized) -> Fut + Send + Sync + 'static) -> Self
+    where
+        Fut: Future<Output = Result<String, Error>> + Send + 'static,
+    {
+        self.summariser = Some(Box::new(move |result| Box::pin(summarise(result))));
+        self
+    }
+
+    /// Whether there are `read_more` and `query_task_result`, as by default. Without them, the rest
+    /// of a long result is not kept, and a `background` skill is waited for like any other.
+    pub fn built_ins(mut self, built_ins: bool) -> Self {
+        self.plan.has_built_ins = built_ins;
         self
     }
 
@@ -74,7 +156,7 @@ impl DispatcherBuilder {
     /// that admits it.
     pub fn agent(mut self, name: impl Into<String>, policy: AgentPolicy) -> Self {
         let name = name.into();
-        if self.policies.insert(name.clone(), policy).is_some() {
+        if self.plan.policies.insert(name.clone(), policy).is_some() {
             let finding = Finding::error("policy", format!("the agent `{name}` is given two policies"));
             self.findings.push(finding.help("put all of its rules in one `AgentPolicy`"));
         }
@@ -83,12 +165,11 @@ impl DispatcherBuilder {
 
     /// Decides on each call to a `confirm` skill, once its arguments are known to be valid. Without
     /// an approver, such calls are refused.
-    pub fn approver<F, Fut>(mut self, approve: F) -> Self
+    pub fn approver<Fut>(mut self, approve: impl Fn(Approval) -> Fut + Send + Sync + 'static) -> Self
     where
-        F: Fn(Approval) -> Fut + Send + Sync + 'static,
         Fut: Future<Output = bool> + Send + 'static,
     {
-        self.approver.decide = Some(Arc::new(move |approval| Box::pin(approve(approval))));
+        self.approver.decide = Some(approve::boxed(approve));
         self
     }
 
@@ -99,34 +180,136 @@ impl DispatcherBuilder {
         self
     }
 
+    /// Runs the host's code after a stage of every call. A panic or a timeout counts as an internal error.
+    pub fn hook<Fut>(mut self, stage: Stage, hook: impl Fn(Checkpoint) -> Fut + Send + Sync + 'static) -> Self
+    where
+        Fut: Future<Output = Result<(), Error>> + Send + 'static,
+    {
+        self.hooks.add(stage, hook);
+        self
+    }
+
+    /// Calls `alert`, once in a window, when a skill's calls in that window reach `at_least` and
+    /// are over three times its usual number. It runs in the calling task, and refuses nothing.
+    pub fn on_surge(
+        mut self,
+        window: Duration,
+        at_least: u32,
+        alert: impl Fn(Surge) + Send + Sync + 'static,
+    ) -> Self {
+        self.above_zero("the window of on_surge", u32::from(!window.is_zero()));
+        self.surges = Some(Surges::new(window, at_least, alert));
+        self
+    }
+
+    /// Adds a place that gets a record of every call.
+    pub fn audit(mut self, sink: impl AuditSink) -> Self {
+        self.sinks.push(Box::new(sink));
+        self
+    }
+
+    /// Whether calls are counted and timed through the `metrics` crate's recorder.
+    #[cfg(feature = "metrics")]
+    pub fn metrics(mut self, has_metrics: bool) -> Self {
+        self.has_metrics = has_metrics;
+        self
+    }
+
+    /// Where the rest of long results, tasks and rate limits are kept: by default in a [`MemoryStore`].
+    pub fn store(mut self, store: impl Store) -> Self {
+        self.store = Arc::new(store);
+        self
+    }
+
     /// # Errors
-    /// When a skill takes a state that was not provided, or a policy names a skill or version that
-    /// is not there.
+    /// When a skill takes a state that was not provided, a policy names a skill or version that is
+    /// not there, or a state needs [`DispatcherBuilder::start`].
     pub fn build(mut self) -> Result<Dispatcher, Report> {
-        for skill in self.registry.skills() {
-            for param in skill.descriptor().map_or(&[][..], |descriptor| descriptor.params) {
-                if let ParamType::State { id, name } = param.ty
-                    && !self.states.contains(id())
-                {
-                    let finding = skill
-                        .error("state", format!("it takes the state `{}`, which nobody provided", name()));
-                    self.findings.push(
-                        finding.help(
-                            "call `.state(value)` on the builder, or `.shared_state(arc)` for an `Arc`",
-                        ),
-                    );
-                }
-            }
+        if let Some(SetUp { name, .. }) = self.set_ups.first() {
+            let finding = Finding::error("state", format!("the state `{name}` has to be set up"));
+            self.findings.push(finding.help("call `.start().await` in place of `.build()`"));
         }
-        let Self { registry, states, timeout, repair, policies, approver, mut findings } = self;
-        let shared = Shared {
-            catalog: Catalog::new(registry, policies, &mut findings),
+        let catalog = self.catalog()?;
+        Ok(self.assemble(catalog, Activity::default()))
+    }
+
+    /// Builds the dispatcher, and sets up its managed state in order.
+    ///
+    /// # Errors
+    /// Those of [`DispatcherBuilder::build`], before anything is set up. Or when a set-up fails,
+    /// and then those before it are cleaned up.
+    pub async fn start(mut self) -> Result<Dispatcher, Report> {
+        let (catalog, set_ups) = (self.catalog()?, std::mem::take(&mut self.set_ups));
+        let activity = Activity::default();
+        let clean_ups = life_cycle::set_up(set_ups, &mut self.states, self.defaults.patience()).await?;
+        *activity.clean_ups.lock() = clean_ups;
+        Ok(self.assemble(catalog, activity))
+    }
+
+    fn has_state(&self, id: TypeId) -> bool {
+        self.states.contains(id) || self.set_ups.iter().any(|set_up| set_up.id == id)
+    }
+
+    fn expect_new_state<T: 'static>(&mut self) {
+        if self.has_state(TypeId::of::<T>()) {
+            let finding =
+                Finding::error("state", format!("the state `{}` is provided twice", type_name::<T>()));
+            self.findings
+                .push(finding.help("state is found by its type, so wrap one of them in a type of its own"));
+        }
+    }
+
+    fn above_zero(&mut self, setting: &str, count: u32) -> Option<NonZero<u32>> {
+        self.findings
+            .extend((count == 0).then(|| Finding::error("limit", format!("{setting} must be above zero"))));
+        NonZero::new(count)
+    }
+
+    fn catalog(&mut self) -> Result<Catalog, Report> {
+        let (plan, mut findings) = (self.plan.clone(), std::mem::take(&mut self.findings));
+        let catalog = Catalog::new(plan, |id| self.has_state(id), &mut findings);
+        Report::new(findings).or(catalog)
+    }
+
+    fn assemble(self, catalog: Catalog, activity: Activity) -> Dispatcher {
+        let Self {
+            plan,
             states,
-            timeout,
+            defaults,
             repair,
             approver,
+            hooks,
+            sinks,
+            summariser,
+            store,
+            gates,
+            surges,
+            ..
+        } = self;
+        let shared = Shared {
+            catalog: RwLock::new(Arc::new(catalog)),
+            changed: Mutex::default(),
             lists: Lists::default(),
+            has_metrics: self.has_metrics,
+            has_built_ins: plan.has_built_ins,
+            guards_all: defaults.guard_all() || gates.overall.is_some() || !hooks.is_empty(),
+            is_watched: !sinks.is_empty() || !hooks.is_empty(),
+            digests: Digests::default(),
+            cache: Cache::default(),
+            loops: Loops::default(),
+            tasks: Tasks::default(),
+            states,
+            repair,
+            defaults,
+            approver,
+            hooks,
+            sinks,
+            summariser,
+            store,
+            gates,
+            surges,
+            activity,
         };
-        Report::new(findings).or(Dispatcher(Arc::new(shared)))
+        Dispatcher { shared: Arc::new(shared), pinned: None }
     }
 }

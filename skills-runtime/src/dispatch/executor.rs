@@ -19,7 +19,7 @@ pub(super) fn current() -> Handle {
 
 /// Unlike Tokio's own `block_on`, this does not panic inside a runtime, and its timers run even if
 /// it blocks that runtime's only thread.
-pub(super) fn block_on<T>(future: impl Future<Output = T>) -> T {
+pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
     let _entered = FALLBACK.enter();
     pollster::block_on(tokio::task::unconstrained(future))
 }

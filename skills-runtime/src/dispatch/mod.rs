@@ -4,51 +4,93 @@ mod admit;
 mod approve;
 mod batch;
 mod builder;
+mod call;
 mod context;
 mod executor;
-mod lists;
+mod hooks;
+mod life_cycle;
+mod limits;
+mod live;
+mod options;
 mod outcome;
-mod policy;
 mod read;
 mod record;
 mod resolve;
+mod results;
 mod run;
 mod secrets;
-mod shape;
+mod signals;
 mod stop;
-mod versions;
+mod tasks;
+mod telemetry;
+mod wait;
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
-use std::time::Duration;
 
+use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
-use skills_core::__private::{Output, States};
+use skills_core::__private::States;
 use skills_core::Caller;
-use skills_core::spec::Timeout;
+use tokio::sync::watch;
 
-use crate::registry::Skill;
+use crate::store::{Store, Stored};
 use crate::{Arguments, Dialect, Registry, Reply, Report, ToolCall, ToolList};
 pub use approve::Approval;
 pub use builder::DispatcherBuilder;
+use call::Request;
+pub(crate) use executor::block_on;
+pub use hooks::{Checkpoint, Stage};
+pub use limits::Surge;
+use live::Catalog;
+pub use live::{AgentPolicy, Changes, Update};
+pub use options::CallOptions;
 pub use outcome::Outcome;
-pub use policy::AgentPolicy;
-use resolve::Catalog;
+pub use results::Oversized;
+pub(crate) use results::{text_of, wording::chain};
+pub use stop::Reason;
 use stop::Stop;
+
+static NO_OPTIONS: CallOptions = CallOptions::new();
 
 /// Runs the calls that a model makes. Clones are cheap and share everything.
 ///
 /// A call never fails in Rust's sense and never panics: whatever happens, the [`Outcome`] has text
 /// for the model.
 #[derive(Clone)]
-pub struct Dispatcher(Arc<Shared>);
+pub struct Dispatcher {
+    shared: Arc<Shared>,
+    /// The definitions of a view.
+    pinned: Option<Arc<Catalog>>,
+}
 
+#[allow(clippy::struct_excessive_bools, reason = "each is read on every call, and none depends on another")]
 struct Shared {
-    catalog: Catalog,
+    catalog: RwLock<Arc<Catalog>>,
+    /// Locked for the whole of an update.
+    changed: Mutex<watch::Sender<()>>,
+    lists: live::Lists,
     states: States,
-    timeout: Option<Duration>,
     repair: bool,
+    has_built_ins: bool,
+    defaults: limits::Defaults,
+    /// Whether even a skill that declares no policy has one to pass.
+    guards_all: bool,
+    /// Whether there are sinks or hooks.
+    is_watched: bool,
+    has_metrics: bool,
     approver: approve::Approver,
-    lists: lists::Lists,
+    hooks: hooks::Hooks,
+    sinks: Vec<Box<dyn record::Sink>>,
+    summariser: Option<results::Summariser>,
+    store: Arc<dyn Store>,
+    digests: limits::Digests,
+    cache: limits::Cache,
+    gates: limits::Gates,
+    loops: limits::Loops,
+    surges: Option<limits::Surges>,
+    tasks: tasks::Tasks,
+    activity: life_cycle::Activity,
 }
 
 impl Dispatcher {
@@ -59,15 +101,29 @@ impl Dispatcher {
 
     /// Calls a skill with arguments as text or as parsed JSON.
     ///
-    /// If the wait ends early, because of a timeout or because this future is dropped, an async
-    /// skill with effects still runs to its end. A read-only one is dropped.
+    /// If the wait ends early, because of a timeout or because this future is dropped, the skill is
+    /// signalled and runs on to its end. Only a read-only async one that takes no
+    /// [`Cancellation`](crate::Cancellation) is dropped. Either way, the call is recorded.
+    #[inline]
     pub fn call<'a>(
         &'a self,
         caller: &'a Caller,
         name: &'a str,
         arguments: impl Into<Arguments<'a>>,
     ) -> impl Future<Output = Outcome> + Send + 'a {
-        self.0.call(caller, name, arguments.into())
+        self.call_with(caller, name, arguments, &NO_OPTIONS)
+    }
+
+    /// [`Dispatcher::call`] with cancellation, progress or other options.
+    #[inline]
+    pub fn call_with<'a>(
+        &'a self,
+        caller: &'a Caller,
+        name: &'a str,
+        arguments: impl Into<Arguments<'a>>,
+        options: &'a CallOptions,
+    ) -> impl Future<Output = Outcome> + Send + 'a {
+        call::call(Request { dispatcher: self, caller, name, options }, arguments.into())
     }
 
     /// [`Dispatcher::call`] for a program with no async runtime. It blocks this thread.
@@ -77,7 +133,7 @@ impl Dispatcher {
         name: &'a str,
         arguments: impl Into<Arguments<'a>>,
     ) -> Outcome {
-        executor::block_on(self.call(caller, name, arguments))
+        block_on(self.call(caller, name, arguments))
     }
 
     /// Runs several calls, and gives their outcomes in the same order.
@@ -86,7 +142,17 @@ impl Dispatcher {
     /// after those before it. If one that is not idempotent times out, the later ones with effects
     /// are skipped.
     pub async fn call_all(&self, caller: &Caller, calls: &[ToolCall]) -> Vec<Outcome> {
-        batch::run(&self.0, caller, calls).await
+        self.call_all_with(caller, calls, |_| CallOptions::new()).await
+    }
+
+    /// [`Dispatcher::call_all`] with options for each call.
+    pub async fn call_all_with(
+        &self,
+        caller: &Caller,
+        calls: &[ToolCall],
+        options: impl Fn(&ToolCall) -> CallOptions,
+    ) -> Vec<Outcome> {
+        batch::Batch::new(self, caller, calls, options).run().await
     }
 
     /// Runs the calls in a model's reply as [`Dispatcher::call_all`] does, and gives the messages to
@@ -94,81 +160,53 @@ impl Dispatcher {
     ///
     /// If the reply was cut off, no call runs, and each is told so.
     pub async fn answer(&self, caller: &Caller, reply: &Reply) -> Vec<Value> {
-        let outcomes = match reply.cut_off() {
-            None => self.call_all(caller, reply.calls()).await,
-            Some(_) => (reply.calls().iter())
-                .map(|call| self.0.skip(caller, &call.name, Stop::ReplyCutOff))
-                .collect(),
-        };
-        reply.messages(&outcomes)
+        reply.messages(&self.outcomes(caller, reply, |_| CallOptions::new()).await)
     }
 
-    /// The tools that this caller may use, in a provider's format.
+    /// The outcomes behind [`Dispatcher::answer`], with options for each call.
+    pub async fn outcomes(
+        &self,
+        caller: &Caller,
+        reply: &Reply,
+        options: impl Fn(&ToolCall) -> CallOptions,
+    ) -> Vec<Outcome> {
+        let batch = batch::Batch::new(self, caller, reply.calls(), options);
+        if reply.cut_off().is_some() { batch.refuse_as_cut_off().await } else { batch.run().await }
+    }
+
+    /// The tools that this caller may use, in a provider's format, with the built-in ones that it can need.
     ///
     /// # Errors
     /// When a skill's schema is invalid, or the provider would refuse the list.
     pub fn tools(&self, caller: &Caller, dialect: impl Into<Dialect>) -> Result<ToolList, Report> {
-        self.0.lists.get(&self.0.catalog, caller, dialect.into())
+        self.shared.lists.get(self, caller, dialect.into())
+    }
+
+    fn definitions(&self) -> Arc<Catalog> {
+        self.pinned.clone().unwrap_or_else(|| self.shared.live())
     }
 }
 
 impl Shared {
-    async fn call(&self, caller: &Caller, name: &str, arguments: Arguments<'_>) -> Outcome {
-        let mut notes = read::Notes::default();
-        let skill = match self.catalog.resolve(caller, name) {
-            Ok(skill) => skill,
-            Err(stop) => return finish(caller, name, None, notes, Err(stop)),
-        };
-        let ending = 'stages: {
-            let read = admit::admit(skill, caller)
-                .and_then(|()| read::read(self, skill, caller, &arguments, &mut notes));
-            let job = match read {
-                Ok(job) => job,
-                Err(stop) => break 'stages Err(stop),
-            };
-            if let Some(arguments) = notes.to_approve.take()
-                && let Err(stop) = Box::pin(self.approver.ask(skill, caller, arguments)).await
-            {
-                break 'stages Err(stop);
-            }
-            let timeout = match skill.timeout {
-                Some(Timeout::Millis(millis)) => Some(Duration::from_millis(millis)),
-                Some(Timeout::None) => None,
-                None => self.timeout,
-            };
-            match run::run(job, skill, timeout).await {
-                Ok(output) if !skill.redactions.is_empty() => shape::redacted(output, skill, caller),
-                ending => ending,
-            }
-        };
-        finish(caller, name, Some(skill), notes, ending)
+    fn live(&self) -> Arc<Catalog> {
+        Arc::clone(&self.catalog.read())
     }
 
-    /// Ends a call that is not even read.
-    fn skip(&self, caller: &Caller, name: &str, stop: Stop) -> Outcome {
-        finish(caller, name, self.catalog.find(caller, name), read::Notes::default(), Err(stop))
+    /// Asks the store, which may fail, panic or hang.
+    async fn stored<'a, T>(&'a self, ask: impl FnOnce(&'a dyn Store) -> Stored<'a, T>) -> Result<T, Stop> {
+        let answer =
+            wait::Wait::up_to(self.defaults.patience()).consult(async { ask(&*self.store).await }).await;
+        answer.unwrap_or_else(|fault| Err(format!("the store {fault}").into())).map_err(Stop::Broken)
     }
 }
 
-/// The stages that every call goes through, however far it got.
-#[inline]
-fn finish(
-    caller: &Caller,
-    name: &str,
-    skill: Option<&Arc<Skill>>,
-    notes: read::Notes,
-    ending: Result<Output, Stop>,
-) -> Outcome {
-    let ending = ending
-        .map(shape::success)
-        .map_err(|stop| Box::new(shape::failure(stop, name, skill.map(AsRef::as_ref), &notes.secrets)));
-    let outcome = Outcome { skill: skill.cloned(), repairs: notes.repairs, ending };
-    record::record(caller, &outcome);
-    outcome
+/// 64 bits that nobody can guess, since each `RandomState` has keys of its own, seeded by the system.
+fn random_id() -> String {
+    format!("{:016x}", RandomState::new().hash_one(()))
 }
 
 impl std::fmt::Debug for Dispatcher {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Dispatcher").field("skills", &self.0.catalog.registry).finish_non_exhaustive()
+        f.debug_struct("Dispatcher").field("skills", &self.definitions().registry).finish_non_exhaustive()
     }
 }

@@ -5,59 +5,93 @@ use std::cell::Cell;
 use serde_json::Value;
 use skills_core::__private::tape::{Node, Step};
 use skills_core::__private::{Call, Job, contained};
-use skills_core::Caller;
+use skills_core::Cancellation;
 
+use super::call::Request;
+use super::limits::Attempt;
 use super::secrets::{self, Secrets};
+use super::signals::{Latest, Offered, Taken};
 use super::stop::Stop;
-use super::{Shared, approve, context};
+use super::{approve, context};
 use crate::arguments::{MAX_FAULTS, Policy, words};
+use crate::manifest::BuiltIn;
 use crate::registry::{Body, Prepared, Skill};
 use crate::{Arguments, Fault, FaultKind, Repair};
 
 /// A type's own complaint may quote the value.
 const MAX_REFUSAL_CHARS: usize = 240;
 
-/// What reading learns besides, whether or not the call goes on.
+static NO_SECRETS: Secrets = Secrets::NONE;
+
+/// What is learned about a call on its way, whether or not it goes on.
 #[derive(Default)]
 pub(super) struct Notes {
     pub repairs: Vec<Repair>,
     pub secrets: Secrets,
-    /// The final arguments, where the skill needs approval.
-    pub to_approve: Option<Box<Value>>,
+    /// The final arguments with secrets masked, if anyone will look at them.
+    pub arguments: Option<Box<Value>>,
+    pub cache_key: Option<[u64; 2]>,
+    pub attempt: Option<Attempt>,
+    /// The signal that the skill took.
+    pub cancellation: Option<Cancellation>,
+    pub latest: Option<Latest>,
+    /// The id of the task that the call started.
+    pub task: Option<String>,
+    pub has_started: bool,
+    pub is_cached: bool,
+}
+
+pub(super) enum Work {
+    Job(Job),
+    BuiltIn(BuiltIn),
 }
 
 struct Binder<'a> {
-    shared: &'a Shared,
+    request: Request<'a>,
     skill: &'a Skill,
     prepared: &'a Prepared,
-    caller: &'a Caller,
+    taken: Taken,
 }
 
 #[inline]
 pub(super) fn read(
-    shared: &Shared,
+    request: Request<'_>,
     skill: &Skill,
-    caller: &Caller,
     arguments: &Arguments<'_>,
     notes: &mut Notes,
-) -> Result<Job, Stop> {
+) -> Result<Work, Stop> {
+    let (shared, caller) = (request.shared(), request.caller);
     let prepared = skill.prepared().map_err(|finding| Stop::Broken(finding.to_string().into()))?;
     let contract = prepared.contract_for(caller).map_err(|cause| Stop::Broken(cause.as_str().into()))?;
     let policy = Policy { repair: shared.repair, drop_blanks: shared.repair && skill.effects.read_only };
-    let binder = Binder { shared, skill, prepared, caller };
+    let binder = Binder { request, skill, prepared, taken: Taken::default() };
+    let is_plain = prepared.spec.parameter_rules.is_empty()
+        && !(skill.is_guarded || shared.guards_all || shared.is_watched);
+    let (mut repairs, mut digest) = (Vec::new(), None);
     let bind = |arguments: Node<'_>, faults| {
-        if prepared.spec.parameter_rules.is_empty() && !skill.access.confirm {
-            binder.bind(arguments, faults, &[])
+        if caller.conversation_id().is_some() {
+            digest = Some(shared.digests.quick_of_arguments(arguments));
+        }
+        if is_plain {
+            binder.bind(arguments, faults, &[], &NO_SECRETS)
         } else {
-            binder.bind_with_rules(arguments, faults, &mut notes.secrets, &mut notes.to_approve)
+            binder.bind_with_rules(arguments, faults, notes)
         }
     };
     // Decoding runs the user's code.
-    match contained(|| contract.read(arguments, policy, &prepared.secrets, &mut notes.repairs, bind)) {
+    let bound = match contained(|| contract.read(arguments, policy, &prepared.secrets, &mut repairs, bind)) {
         Ok(Ok(bound)) => bound,
         Ok(Err(unreadable)) => Err(Stop::Arguments(vec![*unreadable])),
         Err(panic) => Err(Stop::Broken(panic.into())),
+    };
+    notes.repairs = repairs;
+    (notes.cancellation, notes.latest) =
+        (binder.taken.cancellation.into_inner(), binder.taken.latest.into_inner());
+    if caller.conversation_id().is_some() {
+        let digest = digest.unwrap_or_else(|| shared.digests.quick(arguments.as_text()));
+        notes.attempt = shared.loops.check(&shared.digests, caller, skill, digest)?;
     }
+    bound
 }
 
 impl Binder<'_> {
@@ -65,40 +99,64 @@ impl Binder<'_> {
         &self,
         sent: Node<'_>,
         mut faults: Vec<Fault>,
-        secrets: &mut Secrets,
-        to_approve: &mut Option<Box<Value>>,
-    ) -> Result<Job, Stop> {
-        let completed = context::complete(self.prepared, self.caller, sent, &mut faults)?;
-        let arguments = Node::new(&completed.tape);
-        *secrets = Secrets::of(arguments, &self.prepared.secrets);
-        if self.skill.access.confirm && faults.is_empty() {
-            *to_approve = Some(Box::new(approve::shown(self.skill, self.prepared, arguments)?));
+        notes: &mut Notes,
+    ) -> Result<Work, Stop> {
+        let Self { request, skill, prepared, .. } = *self;
+        let shared = request.shared();
+        let completed = (!prepared.spec.parameter_rules.is_empty())
+            .then(|| context::complete(prepared, request.caller, sent, &mut faults))
+            .transpose()?;
+        let (arguments, supplied) = completed
+            .as_ref()
+            .map_or((sent, &[][..]), |completed| (Node::new(&completed.tape), &completed.supplied));
+        notes.secrets = Secrets::of(arguments, &prepared.secrets);
+        if faults.is_empty() {
+            if skill.access.confirm || shared.is_watched || matches!(skill.body, Body::BuiltIn(_)) {
+                notes.arguments = Some(Box::new(approve::shown(skill, prepared, arguments)?));
+            }
+            if shared.defaults.cache(skill).is_some() && !skill.access.confirm {
+                notes.cache_key = Some(shared.digests.cache_key(skill.id, request.caller, arguments));
+            }
         }
-        let bind = || self.bind(arguments, faults, &completed.supplied);
-        if secrets.is_empty() { bind() } else { secrets::quietly(bind).map(secrets::quiet) }
+        let bind = || self.bind(arguments, faults, supplied, &notes.secrets);
+        if notes.secrets.is_empty() {
+            return bind();
+        }
+        secrets::quietly(bind)
+            .map(|work| if let Work::Job(job) = work { Work::Job(secrets::quiet(job)) } else { work })
     }
 
     #[inline]
-    fn bind(&self, arguments: Node<'_>, faults: Vec<Fault>, supplied: &[&str]) -> Result<Job, Stop> {
-        let descriptor = match &self.skill.body {
+    fn bind(
+        &self,
+        arguments: Node<'_>,
+        faults: Vec<Fault>,
+        supplied: &[&str],
+        secrets: &Secrets,
+    ) -> Result<Work, Stop> {
+        let Self { request, skill, ref taken, .. } = *self;
+        let signals = &Offered { request, skill, secrets, taken };
+        let descriptor = match &skill.body {
             Body::Compiled(descriptor) => *descriptor,
-            Body::Dynamic(handler) if faults.is_empty() => {
-                return Ok(handler(arguments.to_value(), self.caller.clone()));
+            _ if !faults.is_empty() => return Err(Stop::Arguments(faults)),
+            Body::Dynamic(handler) => {
+                return Ok(Work::Job(handler(arguments.to_value(), request.caller, signals)));
             }
-            Body::Dynamic(_) => return Err(Stop::Arguments(faults)),
+            Body::BuiltIn(kind) => return Ok(Work::BuiltIn(*kind)),
         };
         let call = Call {
             descriptor,
             arguments,
             flattened: &self.prepared.flattened,
-            caller: self.caller,
-            states: &self.shared.states,
+            caller: request.caller,
+            states: &request.shared().states,
+            signals,
             objection: Cell::new(None),
         };
         if faults.is_empty()
             && let Some(job) = (descriptor.bind)(&call)
         {
-            return Ok(job);
+            return Ok(Work::Job(job));
         }
         Err(call.objection.take().map_or_else(|| self.refusal(&call, faults, supplied), Stop::Returned))
     }

@@ -1,19 +1,177 @@
-//! The last stage: telling the host.
+//! The last stage: telling the host, through audit sinks, spans and metrics.
 
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Waker};
+use std::time::{Instant, SystemTime};
+
+use futures_util::future::join_all;
+use serde_json::Value;
+use skills_core::__private::Job;
+use skills_core::__private::tape::{self, Node};
 use skills_core::Caller;
+use tokio::task::JoinHandle;
+use tracing::{Instrument, Span};
 
-use super::{Outcome, shape};
+use super::call::{Call, Request};
+use super::life_cycle::Busy;
+use super::results::{self, wording};
+use super::secrets::Secrets;
+use super::wait::until_written;
+use super::{Outcome, Shared, executor, random_id, telemetry};
+use crate::arguments::{HIDDEN, words};
+use crate::registry::{Body, Skill};
+use crate::{Arguments, AuditSink, Record, RecordKind};
 
+const MAX_SUMMARY_CHARS: usize = 200;
+const MAX_NAME_CHARS: usize = 64;
+const MAX_UNREADABLE_CHARS: usize = 2000;
+
+/// An [`AuditSink`] of any type.
+pub(super) trait Sink: Send + Sync {
+    fn deliver<'a>(&'a self, record: &'a Record) -> Pin<Box<dyn Future<Output = ()> + Send + 'a>>;
+}
+
+impl<S: AuditSink> Sink for S {
+    fn deliver<'a>(&'a self, record: &'a Record) -> Pin<Box<dyn Future<Output = ()> + Send + 'a>> {
+        Box::pin(until_written("an audit record", || self.write(record)))
+    }
+}
+
+/// When a call began, and its span.
+pub(super) struct Watch {
+    time: SystemTime,
+    since: Instant,
+    span: Span,
+    /// The task whose end this is.
+    pub task: Option<String>,
+}
+
+impl Watch {
+    #[inline]
+    pub fn start(request: Request<'_>) -> Option<Box<Self>> {
+        let span = telemetry::span(request);
+        (request.shared().is_watched || request.shared().has_metrics || !span.is_disabled())
+            .then(|| Box::new(Self { time: SystemTime::now(), since: Instant::now(), span, task: None }))
+    }
+
+    /// The span follows the job to the blocking pool or a task.
+    pub fn traced(&self, job: Job) -> Job {
+        if self.span.is_disabled() { job } else { Box::pin(job.instrument(self.span.clone())) }
+    }
+}
+
+/// Gives the rest of the writing, if a sink has to wait. That goes on whether or not it is awaited.
 #[inline]
-pub(super) fn record(caller: &Caller, outcome: &Outcome) {
+pub(super) fn record(call: &Call<'_>, outcome: &Outcome) -> Option<JoinHandle<()>> {
+    if outcome.is_error() {
+        log_incident(call, outcome);
+    }
+    let (watch, shared) = (call.watch.as_ref()?, call.request.shared());
+    telemetry::end(&watch.span, outcome);
+    #[cfg(feature = "metrics")]
+    if shared.has_metrics {
+        telemetry::count(outcome, watch.task.is_none().then(|| watch.since.elapsed()));
+    }
+    if shared.sinks.is_empty() { None } else { deliver(shared, written(call, watch, outcome)) }
+}
+
+#[cold]
+fn log_incident(call: &Call<'_>, outcome: &Outcome) {
     if let Some(cause) = outcome.cause() {
+        let _entered = call.watch.as_ref().map(|watch| watch.span.enter());
         tracing::error!(
             skill = outcome.skill(),
-            agent = caller.agent(),
-            request = caller.request_id(),
+            agent = call.request.caller.agent(),
+            request = call.request.caller.request_id(),
             reference = outcome.reference(),
-            cause = shape::chain(cause),
+            cause = wording::chain(cause),
             "a skill failed"
         );
     }
+}
+
+fn deliver(shared: &Arc<Shared>, record: Record) -> Option<JoinHandle<()>> {
+    let (busy, runtime) = (Busy::new(shared), executor::current());
+    let mut writing = Box::pin(async move {
+        join_all(busy.shared().sinks.iter().map(|sink| sink.deliver(&record))).await;
+    });
+    let _entered = runtime.enter();
+    let is_done = writing.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready();
+    (!is_done).then(|| runtime.spawn(writing))
+}
+
+fn written(call: &Call<'_>, watch: &Watch, outcome: &Outcome) -> Record {
+    let (Request { caller, name, options, .. }, notes) = (call.request, &call.notes);
+    let arguments = match &notes.arguments {
+        Some(arguments) => Some(notes.secrets.scrub_value(Value::clone(arguments))),
+        // A denied skill is unknown to the caller alone.
+        None => (outcome.skill.clone())
+            .or_else(|| call.request.shared().live().registry.versions_of(name).last().cloned())
+            .and_then(|skill| attempted(&skill, &call.arguments)),
+    };
+    Record {
+        format_version: Record::FORMAT_VERSION,
+        id: random_id() + &random_id(),
+        kind: if watch.task.is_some() { RecordKind::TaskEnd } else { RecordKind::Call },
+        time: watch.time,
+        agent: caller.agent().into(),
+        user: caller.user_id().map(Into::into),
+        conversation: caller.conversation_id().map(Into::into),
+        request: caller.request_id().map(Into::into),
+        call: options.id.as_ref().map(|id| words::clipped(id, MAX_SUMMARY_CHARS)),
+        skill: words::clipped(name, MAX_NAME_CHARS),
+        version: outcome.version().cloned(),
+        arguments,
+        repairs: outcome.repairs.clone(),
+        faults: outcome.faults().iter().map(|fault| (fault.kind, fault.path.clone())).collect(),
+        ran: notes.has_started,
+        cached: outcome.is_cached,
+        task: watch.task.clone().or_else(|| notes.task.clone()),
+        summary: summary(outcome, &notes.secrets),
+        class: outcome.error_class(),
+        reason: outcome.reason(),
+        cause: outcome.cause().map(|cause| wording::chain(cause)),
+        reference: outcome.reference().map(Into::into),
+        latency_us: watch.since.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
+    }
+}
+
+fn summary(outcome: &Outcome, secrets: &Secrets) -> String {
+    // Scrubbed first, or the start of a secret could be left.
+    let clipped = |text: &str| match secrets {
+        _ if secrets.is_empty() => words::clipped(text, MAX_SUMMARY_CHARS),
+        secrets => words::clipped(&secrets.scrub(text.into()), MAX_SUMMARY_CHARS),
+    };
+    match (&outcome.ending, &outcome.skill) {
+        // These hand on another skill's result, as its own caller may see it.
+        (Ok(_), Some(skill)) if matches!(skill.body, Body::BuiltIn(_)) => {
+            format!("{} characters", outcome.text().chars().count())
+        }
+        (Ok(success), Some(skill)) if !skill.redactions.is_empty() && outcome.task_id().is_none() => {
+            results::redacted(success.output.clone(), skill, &Caller::new(""))
+                .map_or_else(|_| HIDDEN.into(), |output| clipped(&results::text_of(&output)))
+        }
+        _ => clipped(outcome.whole_text()),
+    }
+}
+
+/// Arguments that were never found valid. In those, a secret may be under any key but a plain, known one.
+fn attempted(skill: &Skill, sent: &Arguments<'_>) -> Option<Value> {
+    let prepared = skill.prepared().ok()?;
+    if prepared.secrets.is_empty() {
+        return sent
+            .to_value()
+            .or_else(|| Some(words::clipped(sent.as_text()?, MAX_UNREADABLE_CHARS).into()));
+    }
+    let mut arguments = sent.to_value().filter(Value::is_object)?;
+    let secrets = Secrets::of(Node::new(&tape::from_value(&arguments)), &prepared.secrets);
+    let known = &prepared.contract.schema().as_value()["properties"];
+    for (key, value) in arguments.as_object_mut()? {
+        if known.get(key).is_none() || prepared.secrets.contains(key) || value.is_object() || value.is_array()
+        {
+            *value = HIDDEN.into();
+        }
+    }
+    Some(secrets.scrub_value(arguments))
 }

@@ -1,102 +1,63 @@
-//! Stage one: from a name to the skill that it means for this agent.
+//! Stage one: from a name to the skill that it means for this caller.
+//!
+//! Definitions come from the catalog that a view was made from, and permissions from the live one.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use skills_core::Caller;
 
 use super::stop::Stop;
-use super::versions::{Choice, newest_stable};
-use super::{AgentPolicy, admit};
+use super::{Dispatcher, Reason, admit};
 use crate::arguments::spelling;
 use crate::registry::Skill;
-use crate::{Finding, Registry};
 
 const MAX_SUGGESTIONS: usize = 3;
 
-pub(super) struct Catalog {
-    pub registry: Registry,
-    by_name: HashMap<String, Arc<Skill>>,
-    agents: HashMap<String, Agent>,
-}
-
-struct Agent {
-    policy: AgentPolicy,
-    /// By name, for the skills that are pinned or have a canary.
-    choices: HashMap<String, Choice>,
-}
-
-impl Catalog {
-    pub fn new(
-        registry: Registry,
-        policies: BTreeMap<String, AgentPolicy>,
-        findings: &mut Vec<Finding>,
-    ) -> Self {
-        let by_name = registry
-            .versions()
-            .map(newest_stable)
-            .map(|skill| (skill.name.clone(), Arc::clone(skill)))
-            .collect();
-        let agents = (policies.into_iter())
-            .map(|(name, policy)| (name.clone(), Agent::new(&name, policy, &registry, findings)))
-            .collect();
-        Self { registry, by_name, agents }
-    }
-
-    /// The skills that a caller may use, by name.
-    pub fn offered(&self, caller: &Caller) -> impl Iterator<Item = &Arc<Skill>> {
-        (self.registry.names().filter_map(|name| self.find(caller, name)))
-            .filter(|skill| admit::has_scopes(skill, caller))
+impl Dispatcher {
+    #[inline]
+    pub(super) fn resolve(&self, caller: &Caller, name: &str) -> Result<Arc<Skill>, Stop> {
+        self.find(caller, name).ok_or_else(|| self.unknown(caller, name))
     }
 
     /// `None` also for a skill that is denied to the agent, which must not learn that it exists.
     #[inline]
-    pub fn find(&self, caller: &Caller, name: &str) -> Option<&Arc<Skill>> {
-        let mut skill = self.by_name.get(name)?;
-        if let Some(agent) = self.agents.get(caller.agent()) {
-            skill = agent.choices.get(name).map_or(skill, |choice| choice.for_caller(caller));
-            if !agent.policy.permits(skill) {
-                return None;
-            }
+    pub(super) fn find(&self, caller: &Caller, name: &str) -> Option<Arc<Skill>> {
+        let live = self.shared.catalog.read();
+        match &self.pinned {
+            None => live.find(caller, name).cloned(),
+            Some(pinned) => live.standing(caller, pinned.find(caller, name)?).cloned(),
         }
-        skill.access.admits(caller.agent()).then_some(skill)
     }
 
-    #[inline]
-    pub fn resolve(&self, caller: &Caller, name: &str) -> Result<&Arc<Skill>, Stop> {
-        self.find(caller, name).ok_or_else(|| self.unknown(caller, name))
+    /// The skills that a caller may use, by name, without the built-in ones.
+    pub(super) fn offered(&self, caller: &Caller) -> Vec<Arc<Skill>> {
+        let live = self.shared.live();
+        let shown = self.pinned.as_ref().unwrap_or(&live);
+        (shown.registry.names().filter_map(|name| shown.find(caller, name)))
+            .filter_map(
+                |skill| if Arc::ptr_eq(shown, &live) { Some(skill) } else { live.standing(caller, skill) },
+            )
+            .filter(|skill| admit::has_scopes(skill, caller))
+            .cloned()
+            .collect()
+    }
+
+    /// For a call that has waited since it was admitted.
+    pub(super) fn still_permits(&self, caller: &Caller, skill: &Arc<Skill>) -> Result<(), Stop> {
+        if self.shared.catalog.read().standing(caller, skill).is_some_and(|now| Arc::ptr_eq(now, skill)) {
+            return Ok(());
+        }
+        let words = format!("`{}` was withdrawn or restricted while this call waited", skill.name);
+        Err(Stop::refused(Reason::Denied, words, None))
     }
 
     #[cold]
     fn unknown(&self, caller: &Caller, name: &str) -> Stop {
-        let near = spelling::near(name, self.offered(caller).map(|skill| skill.name.as_str()));
-        Stop::UnknownSkill(near.into_iter().take(MAX_SUGGESTIONS).map(Into::into).collect())
-    }
-}
-
-impl Agent {
-    /// A name that matches nothing is an error, so that a renamed skill cannot escape a denial.
-    fn new(agent: &str, policy: AgentPolicy, registry: &Registry, findings: &mut Vec<Finding>) -> Self {
-        let mut choices = HashMap::default();
-        for name in policy.names() {
-            let versions = registry.versions_of(name);
-            if versions.is_empty() {
-                findings.push(
-                    registry.unknown(name, &format!("the policy of `{agent}` names the unknown skill")),
-                );
-            } else if let Some(rule) = policy.versions.get(name) {
-                match Choice::new(versions, rule) {
-                    Ok(choice) => drop(choices.insert(name.clone(), choice)),
-                    Err(fault) => {
-                        let held: Vec<_> = versions.iter().map(|skill| skill.version.to_string()).collect();
-                        let finding =
-                            Finding::error("policy", format!("for the agent `{agent}`, `{name}` {fault}"));
-                        findings.push(finding.help(format!("its versions are {}", held.join(", "))));
-                    }
-                }
-            }
+        let offered = self.offered(caller);
+        let near = spelling::near(name, offered.iter().map(|skill| skill.name.as_str()));
+        Stop::UnknownSkill {
+            near: near.into_iter().take(MAX_SUGGESTIONS).map(Into::into).collect(),
+            is_denied: !self.shared.live().registry.versions_of(name).is_empty(),
         }
-        Self { policy, choices }
     }
 }

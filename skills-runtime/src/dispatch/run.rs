@@ -1,30 +1,50 @@
 //! Running a job: panics are contained, and the wait is bounded.
 
 use std::future::poll_fn;
-use std::pin::{Pin, pin};
+use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
-use std::time::Duration;
 
 use skills_core::__private::{Execution, Job, Output, contained};
+use skills_core::{Caller, Cancellation};
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
-use tokio::time::{Sleep, sleep};
 
+use super::call::Request;
 use super::executor;
+use super::life_cycle::Busy;
+use super::limits::Permits;
+use super::read::Notes;
 use super::stop::Stop;
+use super::wait::Interrupted;
 use crate::registry::Skill;
 
 type Ending = Result<Output, Stop>;
 
 #[inline]
-pub(super) async fn run(mut job: Job, skill: &Skill, timeout: Option<Duration>) -> Ending {
-    // Most jobs finish in their first poll, and then need no timer.
-    if skill.execution == Execution::Executor
-        && let Poll::Ready(ending) = poll_fn(|cx| Poll::Ready(poll(&mut job, cx))).await
-    {
-        return ending;
+pub(super) async fn run(
+    request: Request<'_>,
+    skill: &Arc<Skill>,
+    notes: &mut Notes,
+    mut job: Job,
+    permits: Permits,
+) -> Ending {
+    if request.options.cancellation.as_ref().is_some_and(Cancellation::is_cancelled) {
+        return Err(Stop::Cancelled { has_started: false });
     }
-    Box::pin(wait(job, skill, timeout)).await
+    notes.has_started = true;
+    // Most jobs finish in their first poll, and then need no timer.
+    let polled = match skill.execution {
+        Execution::Executor => poll_fn(|cx| Poll::Ready(poll(&mut job, cx))).await,
+        Execution::BlockingPool => Poll::Pending,
+    };
+    if !skill.effects.read_only {
+        request.shared().cache.clear(request.caller);
+    }
+    match polled {
+        Poll::Ready(ending) => ending,
+        Poll::Pending => Box::pin(wait(request, skill, notes.cancellation.take(), job, permits)).await,
+    }
 }
 
 #[inline]
@@ -35,52 +55,89 @@ fn poll(job: &mut Job, cx: &mut Context<'_>) -> Poll<Ending> {
     }
 }
 
-async fn wait(mut job: Job, skill: &Skill, timeout: Option<Duration>) -> Ending {
-    let runtime = executor::current();
-    let running = match skill.execution {
-        Execution::Executor => {
-            Running::Here { job: Some(job), finish_on: (!skill.effects.read_only).then(|| runtime.clone()) }
-        }
-        Execution::BlockingPool => Running::Pool(runtime.spawn_blocking(move || {
+/// `signal` is the skill's, if it takes one.
+async fn wait(
+    request: Request<'_>,
+    skill: &Arc<Skill>,
+    signal: Option<Cancellation>,
+    job: Job,
+    permits: Permits,
+) -> Ending {
+    let (shared, runtime) = (request.shared(), executor::current());
+    let runs_on = !skill.effects.read_only || signal.is_some();
+    let abandoned = signal.unwrap_or_default();
+    let mut held = Held {
+        busy: Busy::new(shared),
+        skill: Arc::clone(skill),
+        caller: request.caller.clone(),
+        abandoned: abandoned.clone(),
+        has_succeeded: false,
+        _permits: permits,
+    };
+    let mut job: Job = Box::pin(async move { job.await.inspect(|_| held.succeed()) });
+    let place = match skill.execution {
+        Execution::Executor => Place::Here { job, finish_on: runs_on.then_some(runtime) },
+        Execution::BlockingPool => Place::Pool(runtime.spawn_blocking(move || {
             match poll(&mut job, &mut Context::from_waker(Waker::noop())) {
                 Poll::Ready(ending) => ending,
                 Poll::Pending => Err(Stop::Crashed("a sync skill tried to wait".into())),
             }
         })),
     };
-    bounded(running, &runtime, timeout).await
+    match request
+        .wait(shared.defaults.timeout(skill))
+        .bounded(Running { place: Some(place), abandoned })
+        .await
+    {
+        Ok(ending) => ending,
+        Err(Interrupted::TimedOut(limit)) => Err(Stop::TimedOut(limit)),
+        Err(Interrupted::Cancelled) => Err(Stop::Cancelled { has_started: true }),
+    }
 }
 
-/// For the host's own code, which is dropped when the wait ends.
-pub(super) async fn consult(job: Job, timeout: Option<Duration>) -> Ending {
-    bounded(Running::Here { job: Some(job), finish_on: None }, &executor::current(), timeout).await
+/// What lasts as long as the work does, which may be longer than the call.
+struct Held {
+    skill: Arc<Skill>,
+    caller: Caller,
+    abandoned: Cancellation,
+    has_succeeded: bool,
+    _permits: Permits,
+    busy: Busy,
 }
 
-async fn bounded(mut running: Running, runtime: &Handle, timeout: Option<Duration>) -> Ending {
-    let Some(timeout) = timeout else { return running.await };
-    let mut timer = pin!(timer(runtime, timeout));
-    poll_fn(|cx| match Pin::new(&mut running).poll(cx) {
-        // Unconstrained, or a job that uses up the task's budget would starve its own timer.
-        Poll::Pending => {
-            pin!(tokio::task::unconstrained(timer.as_mut())).poll(cx).map(|()| Err(Stop::TimedOut(timeout)))
+impl Held {
+    fn succeed(&mut self) {
+        self.has_succeeded = true;
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        if self.skill.effects.read_only {
+            return;
         }
-        ready @ Poll::Ready(_) => ready,
-    })
-    .await
+        self.busy.shared().cache.clear(&self.caller);
+        if self.abandoned.is_cancelled() {
+            tracing::warn!(
+                skill = self.skill.name,
+                agent = self.caller.agent(),
+                request = self.caller.request_id(),
+                succeeded = self.has_succeeded,
+                "a skill with effects ended after its call"
+            );
+        }
+    }
 }
 
-/// Tokio panics if its runtime was built without timers. The wait must be bounded all the same.
-fn timer(runtime: &Handle, timeout: Duration) -> Sleep {
-    let on = |runtime: &Handle| {
-        let _entered = runtime.enter();
-        sleep(timeout)
-    };
-    contained(|| on(runtime)).unwrap_or_else(|_| on(&executor::fallback()))
+/// A job in progress. Dropping it ends the wait and signals the skill, but never stops an effect halfway.
+struct Running {
+    /// `None` once it has ended.
+    place: Option<Place>,
+    abandoned: Cancellation,
 }
 
-/// A job in progress. Dropping it ends the wait, but never stops an effect halfway.
-enum Running {
-    Here { job: Option<Job>, finish_on: Option<Handle> },
+enum Place {
+    Here { job: Job, finish_on: Option<Handle> },
     Pool(JoinHandle<Ending>),
 }
 
@@ -88,28 +145,27 @@ impl Future for Running {
     type Output = Ending;
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Ending> {
-        match &mut *self {
-            Self::Here { job, .. } => {
-                let polled = job.as_mut().map_or(Poll::Pending, |job| poll(job, cx));
-                job.take_if(|_| polled.is_ready());
-                polled
-            }
-            Self::Pool(task) => Pin::new(task)
+        let polled = match &mut self.place {
+            Some(Place::Here { job, .. }) => poll(job, cx),
+            Some(Place::Pool(task)) => Pin::new(task)
                 .poll(cx)
                 .map(|joined| joined.unwrap_or_else(|error| Err(Stop::Broken(error.into())))),
-        }
+            None => Poll::Pending,
+        };
+        self.place.take_if(|_| polled.is_ready());
+        polled
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        match self {
-            Self::Here { job, finish_on } => match (job.take(), finish_on) {
-                (Some(job), Some(runtime)) => drop(runtime.spawn(job)),
-                (job, _) => drop(contained(|| drop(job))),
-            },
+        let Some(place) = self.place.take() else { return };
+        self.abandoned.cancel();
+        match place {
+            Place::Here { job, finish_on: Some(runtime) } => drop(runtime.spawn(job)),
+            Place::Here { job, finish_on: None } => drop(contained(|| drop(job))),
             // This stops only a job that is still queued.
-            Self::Pool(task) => task.abort(),
+            Place::Pool(task) => task.abort(),
         }
     }
 }

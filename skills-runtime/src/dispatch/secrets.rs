@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::future::poll_fn;
 use std::sync::Once;
 
+use aho_corasick::{AhoCorasick, MatchKind};
+use serde_json::Value;
 use skills_core::__private::Job;
 use skills_core::__private::tape::{Node, Token};
 
@@ -11,9 +13,11 @@ use crate::arguments::HIDDEN;
 
 /// Each way in which the secret values of one call are likely to be written, the longest first.
 #[derive(Clone, Default)]
-pub(super) struct Secrets(Vec<String>);
+pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
+    pub const NONE: Self = Self(Vec::new());
+
     pub fn of(arguments: Node<'_>, parameters: &[String]) -> Self {
         let mut spellings = Vec::new();
         for value in parameters.iter().filter_map(|name| arguments.get(name)) {
@@ -30,14 +34,30 @@ impl Secrets {
     }
 
     pub fn scrub(&self, text: String) -> String {
-        if self.is_empty() {
-            return text;
+        if self.is_empty() { text } else { self.scrubber()(&text) }
+    }
+
+    /// Scrubs every text in it.
+    pub fn scrub_value(&self, value: Value) -> Value {
+        fn walk(value: Value, scrub: &impl Fn(&str) -> String) -> Value {
+            match value {
+                Value::String(text) => scrub(&text).into(),
+                Value::Array(items) => items.into_iter().map(|item| walk(item, scrub)).collect(),
+                Value::Object(members) => {
+                    members.into_iter().map(|(key, member)| (key, walk(member, scrub))).collect()
+                }
+                other => other,
+            }
         }
-        let matcher = aho_corasick::AhoCorasick::builder()
-            .match_kind(aho_corasick::MatchKind::LeftmostFirst)
-            .build(&self.0);
-        matcher
-            .map_or_else(|_| HIDDEN.into(), |matcher| matcher.replace_all(&text, &vec![HIDDEN; self.0.len()]))
+        if self.is_empty() { value } else { walk(value, &self.scrubber()) }
+    }
+
+    fn scrubber(&self) -> impl Fn(&str) -> String {
+        let matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&self.0);
+        let masks = vec![HIDDEN; self.0.len()];
+        move |text| {
+            matcher.as_ref().map_or_else(|_| HIDDEN.into(), |matcher| matcher.replace_all(text, &masks))
+        }
     }
 }
 

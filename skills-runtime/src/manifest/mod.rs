@@ -1,5 +1,6 @@
 //! Skills as plain data, and that data in each provider's format.
 
+mod built_in;
 mod description;
 mod dialect;
 mod diff;
@@ -18,6 +19,7 @@ use skills_core::spec::SkillSpec;
 
 use crate::arguments::Contract;
 use crate::{Report, check};
+pub(crate) use built_in::BuiltIn;
 pub(crate) use description::Neighbours;
 pub use dialect::{Dialect, Provider};
 pub(crate) use dialect::{NameRule, Request};
@@ -31,6 +33,9 @@ pub use tool_list::ToolList;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Manifest {
     format_version: u32,
+    /// Written only where it is false, so that a foreign list stays one when it is converted.
+    #[serde(rename = "built_ins", skip_serializing_if = "Clone::clone")]
+    has_built_ins: bool,
     skills: Vec<SkillSpec>,
 }
 
@@ -47,7 +52,15 @@ impl Manifest {
     /// A manifest of these skills.
     pub fn new(mut skills: Vec<SkillSpec>) -> Self {
         skills.sort_by_cached_key(|spec| (spec.name.clone(), semver::Version::parse(&spec.version).ok()));
-        Self { format_version: Self::FORMAT_VERSION, skills }
+        Self { format_version: Self::FORMAT_VERSION, skills, has_built_ins: false }
+    }
+
+    /// Whether [`Manifest::tools`] adds `read_more` and `query_task_result` where a model can need
+    /// them. It does for a registry's manifest and a native file, which a dispatcher will serve, and
+    /// not for any other list.
+    #[must_use]
+    pub fn built_ins(self, has_built_ins: bool) -> Self {
+        Self { has_built_ins, ..self }
     }
 
     /// Reads a native manifest, or a list of tools in any provider's shape, as JSON or JSON Lines.
@@ -59,7 +72,7 @@ impl Manifest {
     /// # Ok::<(), skills_runtime::Report>(())
     /// ```
     pub fn parse(text: &str, file: &str) -> Result<Self, Report> {
-        parse::parse(text, file).map(Self::new)
+        parse::parse(text, file)
     }
 
     /// Writes the native format to a file, which is replaced whole or not at all.
@@ -84,7 +97,7 @@ impl Manifest {
             findings.extend(check::finish(&mut spec, &problems).err().map(|finding| *finding));
             spec
         };
-        let manifest = Self::new(skills.into_iter().map(finish).collect());
+        let manifest = Self::new(skills.into_iter().map(finish).collect()).built_ins(true);
         Report::new(findings).or(manifest)
     }
 
@@ -125,7 +138,15 @@ impl Manifest {
             )
         };
         let mut refused: Vec<_> = twins.map(duplicate).collect();
-        let sound: Vec<_> = (self.offered())
+        let mut offered: Vec<_> = self.offered().collect();
+        let is_needed = |kind: &BuiltIn| {
+            self.has_built_ins
+                && offered.iter().all(|spec| spec.name != kind.name())
+                && offered.iter().any(|spec| kind.follows(spec, true))
+        };
+        let built_ins: Vec<_> = BuiltIn::ALL.into_iter().filter(is_needed).map(BuiltIn::spec).collect();
+        offered.extend(&built_ins);
+        let sound: Vec<_> = (offered.into_iter())
             .filter_map(|spec| {
                 Some((
                     spec,

@@ -20,10 +20,11 @@ const MAX_WRAPPING: u8 = 8;
 
 type Result<T> = std::result::Result<T, Box<Finding>>;
 
-pub(super) fn parse(text: &str, file: &str) -> std::result::Result<Vec<SkillSpec>, Report> {
+pub(super) fn parse(text: &str, file: &str) -> std::result::Result<Manifest, Report> {
     let text = text.trim_start_matches('\u{FEFF}');
     let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
-    let mut source = Source { text, file, line_starts, specs: Vec::new(), findings: Vec::new() };
+    let mut source =
+        Source { text, file, line_starts, specs: Vec::new(), is_foreign: false, findings: Vec::new() };
     if text.trim().is_empty() {
         source.findings.push(*source.fault(1, "the file is empty".into()));
     }
@@ -33,7 +34,7 @@ pub(super) fn parse(text: &str, file: &str) -> std::result::Result<Vec<SkillSpec
             Err(error) => source.findings.push(*source.invalid(1, &error)),
         }
     }
-    Report::new(source.findings).or(source.specs)
+    Report::new(source.findings).or(Manifest::new(source.specs).built_ins(!source.is_foreign))
 }
 
 struct Source<'a> {
@@ -41,6 +42,7 @@ struct Source<'a> {
     file: &'a str,
     line_starts: Vec<usize>,
     specs: Vec<SkillSpec>,
+    is_foreign: bool,
     findings: Vec<Finding>,
 }
 
@@ -125,7 +127,10 @@ impl<'a> Source<'a> {
             Some(wrapped) if fields.get("name").is_none() || fields.get("tools").is_some() => {
                 self.take(wrapped, inner);
             }
-            _ => self.specs.push(self.foreign(value, &fields)?),
+            _ => {
+                self.is_foreign = true;
+                self.specs.push(self.foreign(value, &fields)?);
+            }
         }
         Ok(())
     }
@@ -143,6 +148,7 @@ impl<'a> Source<'a> {
         let skills: Vec<_> = self
             .optional(fields, "skills")?
             .ok_or_else(|| self.fault(line, "a manifest needs `skills`".into()))?;
+        self.is_foreign |= self.optional(fields, "builtins")? == Some(false);
         for skill in skills {
             let mut spec: SkillSpec = self.read(skill)?;
             spec.location = Some(self.location(self.line(skill)));

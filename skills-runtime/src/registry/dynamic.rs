@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use skills_core::__private::{Execution, Job, Output};
+use skills_core::__private::{Execution, Job, Output, Signals};
 use skills_core::spec::{Location, SkillSpec};
-use skills_core::{Caller, Content, Error};
+use skills_core::{Caller, Cancellation, Content, Error, Part, Progress};
 
-pub(crate) type Handler = Box<dyn Fn(Value, Caller) -> Job + Send + Sync>;
+pub(crate) type Handler = Arc<dyn Fn(Value, &Caller, &dyn Signals) -> Job + Send + Sync>;
 
 /// A skill made from a JSON Schema and a closure.
 ///
@@ -33,21 +33,61 @@ pub struct DynamicSkill {
     pub(super) execution: Execution,
 }
 
+/// What a skill made with [`DynamicSkill::with_context`] gets beside its arguments.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CallContext {
+    /// Who is calling.
+    pub caller: Caller,
+    /// Given when nobody waits for the result any more.
+    pub cancellation: Cancellation,
+    /// For saying how far the skill has come.
+    pub progress: Progress,
+}
+
 impl DynamicSkill {
     /// A skill that runs on the executor.
     #[track_caller]
-    pub fn new<F, Fut, A>(mut spec: SkillSpec, run: F) -> Self
+    pub fn new<F, Fut, A>(spec: SkillSpec, run: F) -> Self
     where
         F: Fn(Value, Caller) -> Fut + Send + Sync + 'static,
         Fut: Future<Output = Result<A, Error>> + Send + 'static,
         A: Into<Answer>,
     {
+        Self::taking(spec, |caller, _| caller.clone(), run)
+    }
+
+    /// Like [`DynamicSkill::new`], for a skill that reports progress or heeds cancellation.
+    #[track_caller]
+    pub fn with_context<F, Fut, A>(spec: SkillSpec, run: F) -> Self
+    where
+        F: Fn(Value, CallContext) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<A, Error>> + Send + 'static,
+        A: Into<Answer>,
+    {
+        let context = |caller: &Caller, signals: &dyn Signals| CallContext {
+            caller: caller.clone(),
+            cancellation: signals.cancellation(),
+            progress: signals.progress(),
+        };
+        Self::taking(spec, context, run)
+    }
+
+    #[track_caller]
+    fn taking<C: Send + 'static, Fut, A: Into<Answer>>(
+        mut spec: SkillSpec,
+        take: fn(&Caller, &dyn Signals) -> C,
+        run: impl Fn(Value, C) -> Fut + Send + Sync + 'static,
+    ) -> Self
+    where
+        Fut: Future<Output = Result<A, Error>> + Send + 'static,
+    {
         let here = std::panic::Location::caller();
         spec.location.get_or_insert(Location::new(here.file(), here.line()));
         let run = Arc::new(run);
-        let handler: Handler = Box::new(move |arguments, caller| {
-            let run = Arc::clone(&run);
-            Box::pin(async move { Ok(run(arguments, caller).await?.into().0) })
+        let handler: Handler = Arc::new(move |arguments, caller, signals| {
+            let (run, taken) = (Arc::clone(&run), take(caller, signals));
+            Box::pin(async move { Ok(run(arguments, taken).await?.into().0) })
         });
         Self { spec, handler, execution: Execution::Executor }
     }
@@ -72,8 +112,40 @@ impl std::fmt::Debug for DynamicSkill {
 }
 
 /// What a [`DynamicSkill`] returns: JSON, text, [`Content`] or `()`.
-#[derive(Debug)]
-pub struct Answer(Output);
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Answer(pub(crate) Output);
+
+impl Answer {
+    /// Its text, whatever kind it is.
+    pub fn text(&self) -> std::borrow::Cow<'_, str> {
+        crate::dispatch::text_of(&self.0)
+    }
+
+    /// Its text, if that is JSON.
+    pub fn json(&self) -> Option<&str> {
+        if let Output::Json(text) = &self.0 { Some(text) } else { None }
+    }
+
+    /// Its parts, if it is mixed media.
+    pub fn content(&self) -> Option<&Content> {
+        if let Output::Content(content) = &self.0 { Some(content) } else { None }
+    }
+}
+
+/// About how many bytes it points to.
+pub(crate) fn size_of_output(output: &Output) -> usize {
+    let of_part = |part: &Part| match part {
+        Part::Image(media) | Part::Audio(media) => media.data.len(),
+        text => text.to_string().len(),
+    };
+    match output {
+        Output::Nothing => 0,
+        Output::Text(text) | Output::Json(text) => text.len(),
+        Output::Content(content) => {
+            content.parts().iter().map(|part| size_of::<Part>() + of_part(part)).sum()
+        }
+    }
+}
 
 impl From<Value> for Answer {
     fn from(value: Value) -> Self {

@@ -1,6 +1,7 @@
 //! The set of skills that a program offers.
 
 mod dynamic;
+mod revision;
 mod scoped;
 mod skill;
 
@@ -13,7 +14,9 @@ use skills_core::__private::{Descriptor, Selection, declared, linked};
 use crate::arguments::spelling;
 use crate::check::{self, Finding, Report};
 use crate::manifest::{Manifest, Offer, versions_of};
-pub use dynamic::{Answer, DynamicSkill};
+pub(crate) use dynamic::size_of_output;
+pub use dynamic::{Answer, CallContext, DynamicSkill};
+pub use revision::Revision;
 pub(crate) use skill::{Body, Prepared, Skill};
 
 /// A set of skills, each with a name and version of its own.
@@ -118,6 +121,10 @@ impl Registry {
         Self::of(skills, findings)
     }
 
+    pub(crate) fn of_one(descriptor: &'static Descriptor) -> Result<Self, Report> {
+        Self::of(vec![Arc::new(Skill::compiled(descriptor, ""))], Vec::new())
+    }
+
     fn of(mut skills: Vec<Arc<Skill>>, mut findings: Vec<Finding>) -> Result<Self, Report> {
         skills.sort_by(|a, b| (&a.name, &a.version, &a.location).cmp(&(&b.name, &b.version, &b.location)));
         for skill in &skills {
@@ -182,7 +189,8 @@ impl Registry {
     /// # Errors
     /// When a skill's schema is invalid.
     pub fn manifest(&self) -> Result<Manifest, Report> {
-        Ok(Manifest::new(self.offers(self.skills.iter())?.into_iter().map(|offer| offer.spec).collect()))
+        Ok(Manifest::new(offers(&self.skills, self)?.into_iter().map(|offer| offer.spec).collect())
+            .built_ins(true))
     }
 
     /// Finds what the compiler could not: constraints inside nested types, examples and defaults
@@ -202,7 +210,7 @@ impl Registry {
     /// # Errors
     /// Every finding, if any is an error. Otherwise the warnings are returned.
     pub fn check(&self) -> Result<Report, Report> {
-        let names = self.function_names();
+        let names = function_names(&self.skills);
         let declared = self.skills.iter().filter_map(|skill| match skill.descriptor() {
             Some(descriptor) => Some(declared(descriptor, &skill.name, |target| names.get(&target).copied())),
             None => skill.prepared().ok().map(|prepared| check::given(prepared.spec.clone())),
@@ -226,33 +234,24 @@ impl Registry {
         versions_of(&self.skills, name, |skill| &skill.name)
     }
 
-    fn function_names(&self) -> HashMap<TypeId, &str> {
-        self.skills
-            .iter()
-            .filter_map(|skill| Some((skill.descriptor()?.function_id(), skill.name.as_str())))
-            .collect()
+    pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.skills.retain(|skill| keep(&skill.name));
     }
 
-    /// The skills' specs, with their relations by name.
-    pub(crate) fn offers<'a>(
+    pub(crate) fn revised(
         &self,
-        skills: impl Iterator<Item = &'a Arc<Skill>>,
-    ) -> Result<Vec<Offer<'a>>, Report> {
-        let names = self.function_names();
-        let (mut offers, mut broken) = (Vec::new(), Vec::new());
-        for skill in skills {
-            match skill.prepared() {
-                Ok(prepared) => {
-                    let mut spec = prepared.spec.clone();
-                    if let Some(descriptor) = skill.descriptor() {
-                        spec.relations = descriptor.relations(|target| names.get(&target).copied()).collect();
-                    }
-                    offers.push(Offer { spec, contract: &prepared.contract });
-                }
-                Err(finding) => broken.push(finding.clone()),
+        revisions: &BTreeMap<String, Revision>,
+        findings: &mut Vec<Finding>,
+    ) -> Self {
+        let mut revised = self.clone();
+        for skill in &mut revised.skills {
+            match revisions.get(&skill.name).map(|revision| skill.revised(revision)) {
+                Some(Ok(successor)) => *skill = Arc::new(successor),
+                Some(Err(finding)) => findings.push(*finding),
+                None => {}
             }
         }
-        Report::new(broken).or(offers)
+        revised
     }
 
     pub(crate) fn skills(&self) -> &[Arc<Skill>] {
@@ -263,6 +262,29 @@ impl Registry {
     pub(crate) fn versions(&self) -> impl Iterator<Item = &[Arc<Skill>]> {
         self.skills.chunk_by(|a, b| a.name == b.name)
     }
+}
+
+fn function_names(skills: &[Arc<Skill>]) -> HashMap<TypeId, &str> {
+    skills.iter().filter_map(|skill| Some((skill.descriptor()?.function_id(), skill.name.as_str()))).collect()
+}
+
+/// The skills' specs, with their relations by name.
+pub(crate) fn offers<'a>(skills: &'a [Arc<Skill>], among: &Registry) -> Result<Vec<Offer<'a>>, Report> {
+    let names = function_names(&among.skills);
+    let (mut offers, mut broken) = (Vec::new(), Vec::new());
+    for skill in skills {
+        match skill.prepared() {
+            Ok(prepared) => {
+                let mut spec = prepared.spec.clone();
+                if let Some(descriptor) = skill.descriptor() {
+                    spec.relations = descriptor.relations(|target| names.get(&target).copied()).collect();
+                }
+                offers.push(Offer { spec, contract: &prepared.contract });
+            }
+            Err(finding) => broken.push(finding.clone()),
+        }
+    }
+    Report::new(broken).or(offers)
 }
 
 fn clash(first: &Skill, second: &Skill) -> Option<Finding> {

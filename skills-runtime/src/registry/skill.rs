@@ -1,30 +1,39 @@
 //! One registered skill, compiled or made at run time.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use semver::Version;
 use skills_core::__private::{Descriptor, Execution, describe};
 use skills_core::Caller;
-use skills_core::spec::{Access, Effects, Location, Redaction, SkillSpec, Timeout};
+use skills_core::spec::{Access, Effects, Handling, Limits, Location, Redaction, SkillSpec};
 
+use super::Revision;
 use super::dynamic::{DynamicSkill, Handler};
 use super::scoped::{self, Scoped};
 use crate::arguments::Contract;
 use crate::check::{self, Finding};
-use crate::manifest::Offer;
+use crate::manifest::{BuiltIn, Offer};
 
+#[derive(Clone)]
 pub(crate) enum Body {
     Compiled(&'static Descriptor),
     Dynamic(Handler),
+    BuiltIn(BuiltIn),
 }
 
 pub(crate) struct Skill {
+    /// No other definition in this process has it.
+    pub id: u64,
     pub name: String,
     pub version: Version,
     pub effects: Effects,
     pub access: Access,
     pub redactions: Vec<Redaction>,
-    pub timeout: Option<Timeout>,
+    pub limits: Limits,
+    pub handling: Handling,
+    /// Whether its calls need more than to be read and run.
+    pub is_guarded: bool,
     pub execution: Execution,
     pub location: Option<Location>,
     pub body: Body,
@@ -63,42 +72,76 @@ impl Prepared {
 impl Skill {
     pub fn compiled(descriptor: &'static Descriptor, prefix: &str) -> Self {
         Self {
+            id: 0,
             name: [prefix, descriptor.name].concat(),
             // The macro has checked it.
             version: Version::parse(descriptor.version).unwrap_or(Version::new(0, 0, 0)),
             effects: descriptor.effects,
             access: descriptor.access(),
             redactions: descriptor.redactions(),
-            timeout: descriptor.timeout,
+            limits: *descriptor.limits,
+            handling: descriptor.handling,
+            is_guarded: false,
             execution: descriptor.execution,
             location: Some(descriptor.location()),
             body: Body::Compiled(descriptor),
             prepared: OnceLock::new(),
         }
+        .finished()
     }
 
     pub fn dynamic(DynamicSkill { spec, handler, execution }: DynamicSkill) -> Result<Self, Box<Finding>> {
-        let version = check::version(&spec)?;
+        let skill = Self::of(&spec, check::version(&spec)?, Body::Dynamic(handler), execution);
         let contract = check::contract(&spec, Contract::given)?;
         check::parameter_rules(&spec, &contract)?;
-        Ok(Self {
+        Ok(Self { prepared: Ok(Prepared::new(spec, contract, Vec::new())?).into(), ..skill })
+    }
+
+    pub fn built_in(kind: BuiltIn) -> Self {
+        Self::of(&kind.spec(), Version::new(1, 0, 0), Body::BuiltIn(kind), Execution::Executor)
+    }
+
+    pub fn revised(&self, revision: &Revision) -> Result<Self, Box<Finding>> {
+        let declared = self.prepared().map_err(Finding::clone)?;
+        let spec = revision.applied_to(&declared.spec)?;
+        let skill = Self::of(&spec, self.version.clone(), self.body.clone(), self.execution);
+        let contract = check::contract(&spec, Contract::given)?;
+        Ok(Self { prepared: Ok(Prepared::new(spec, contract, declared.flattened.clone())?).into(), ..skill })
+    }
+
+    fn of(spec: &SkillSpec, version: Version, body: Body, execution: Execution) -> Self {
+        Self {
+            id: 0,
             name: spec.name.clone(),
             version,
             effects: spec.effects,
             access: spec.access.clone(),
             redactions: spec.redactions.clone(),
-            timeout: spec.timeout,
+            limits: spec.limits,
+            handling: spec.handling,
+            is_guarded: false,
             execution,
             location: spec.location.clone(),
-            body: Body::Dynamic(handler),
-            prepared: Ok(Prepared::new(spec, contract, Vec::new())?).into(),
-        })
+            body,
+            prepared: OnceLock::new(),
+        }
+        .finished()
+    }
+
+    fn finished(self) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let is_guarded = !Limits { timeout_ms: None, max_output: None, ..self.limits }.is_unset()
+            || self.access.confirm
+            || self.handling.background
+            || !self.redactions.is_empty()
+            || matches!(self.body, Body::BuiltIn(_));
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), is_guarded, ..self }
     }
 
     pub fn descriptor(&self) -> Option<&'static Descriptor> {
         match self.body {
             Body::Compiled(descriptor) => Some(descriptor),
-            Body::Dynamic(_) => None,
+            Body::Dynamic(_) | Body::BuiltIn(_) => None,
         }
     }
 
@@ -129,15 +172,50 @@ impl Skill {
         Ok(())
     }
 
-    /// For each scope that changes how this skill is shown, whether the caller has it.
-    pub fn sight(&self, caller: &Caller) -> impl Iterator<Item = bool> {
+    /// The scopes that show a caller more of this skill: parameters, or fields of its result.
+    pub fn revealing_scopes(&self) -> impl Iterator<Item = &str> {
         let rules = self.prepared().into_iter().flat_map(|prepared| prepared.spec.parameter_rules.values());
-        let revealing = self.redactions.iter().filter_map(|redaction| redaction.unless.as_ref());
-        rules.filter_map(|rules| rules.scope.as_ref()).chain(revealing).map(|scope| caller.has_scope(scope))
+        let revealing = self.redactions.iter().filter_map(|redaction| redaction.unless.as_deref());
+        rules.filter_map(|rules| rules.scope.as_deref()).chain(revealing)
+    }
+
+    /// The fields of its result that this caller does not see.
+    pub fn hidden_paths(&self, caller: &Caller) -> impl Iterator<Item = &str> {
+        self.redactions
+            .iter()
+            .filter(|redaction| redaction.applies_to(caller))
+            .map(|redaction| redaction.path.as_str())
+    }
+
+    /// Whether it keeps from this caller anything that an earlier definition did not.
+    pub fn restricts_more(&self, earlier: &Self, caller: &Caller) -> bool {
+        fn restrictions<'a>(skill: &'a Skill, caller: &Caller) -> Vec<(&'static str, &'a str)> {
+            let lacking = skill.access.scopes.iter().filter(|scope| !caller.has_scope(scope));
+            let rules = skill.prepared().into_iter().flat_map(|prepared| &prepared.spec.parameter_rules);
+            let secret = rules.clone().filter(|(_, rules)| rules.secret);
+            let unsendable = rules.filter(|(_, rules)| {
+                rules.inject.is_some() || rules.scope.as_ref().is_some_and(|scope| !caller.has_scope(scope))
+            });
+            (lacking.map(|scope| ("scope", scope.as_str())))
+                .chain(unsendable.map(|(name, _)| ("parameter", name.as_str())))
+                .chain(secret.map(|(name, _)| ("secret", name.as_str())))
+                .chain(skill.hidden_paths(caller).map(|path| ("field", path)))
+                .chain(skill.access.confirm.then_some(("approval", "")))
+                .collect()
+        }
+        self.id != earlier.id && {
+            let before = restrictions(earlier, caller);
+            restrictions(self, caller).iter().any(|restriction| !before.contains(restriction))
+        }
     }
 
     #[cold]
     fn prepare(&self) -> Result<Prepared, Box<Finding>> {
+        if let Body::BuiltIn(kind) = self.body {
+            let spec = kind.spec();
+            let contract = check::contract(&spec, Contract::given)?;
+            return Prepared::new(spec, contract, Vec::new());
+        }
         let descriptor = self.descriptor().unwrap_or(&Descriptor::BASE);
         let mut described = describe(descriptor);
         described.spec.name.clone_from(&self.name);

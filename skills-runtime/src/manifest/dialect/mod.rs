@@ -213,8 +213,12 @@ impl Request {
     }
 
     /// Only an object's schema is listed, since MCP took no other before its 2026-07-28 revision.
+    /// A `background` skill answers with a task, and not with its result.
     fn output(&self, spec: &SkillSpec) -> Option<Schema> {
-        let declared = spec.output.as_ref().filter(|_| self.dialect.provider == Provider::Mcp)?;
+        let declared = spec
+            .output
+            .as_ref()
+            .filter(|_| self.dialect.provider == Provider::Mcp && !spec.handling.background)?;
         let mut normal =
             schema::for_result(declared.as_value()).ok().filter(|normal| normal["type"] == "object")?;
         for hidden in &spec.redactions {

@@ -9,7 +9,7 @@ use semver::Version;
 use serde::Serialize;
 use serde_json::Value;
 use skills_core::__private::keywords::each_child_mut;
-use skills_core::spec::{Access, Redaction, SkillSpec};
+use skills_core::spec::{Access, Limit, Rate, Redaction, SkillSpec};
 
 use super::Manifest;
 use crate::schema;
@@ -181,8 +181,16 @@ fn compare(old: &SkillSpec, new: &SkillSpec, changes: &mut Vec<Change>) {
             format!("the rules of `{name}` changed"),
         );
     }
-    if old.timeout != new.timeout {
-        note(Impact::Compatible, "its timeout changed".into());
+    if old.limits != new.limits {
+        let impact =
+            if is_slower(old.limits.rate, new.limits.rate) { Impact::Breaking } else { Impact::Compatible };
+        note(impact, "its limits changed".into());
+    }
+    if old.handling.background != new.handling.background {
+        let answer = if new.handling.background { "a task" } else { "its result" };
+        note(Impact::Breaking, format!("it now answers with {answer}"));
+    } else if old.handling != new.handling {
+        note(Impact::Compatible, "the handling of its calls changed".into());
     }
     let reworded = [
         (old.title != new.title || old.description != new.description, "description"),
@@ -201,6 +209,17 @@ fn compare(old: &SkillSpec, new: &SkillSpec, changes: &mut Vec<Change>) {
             message: "its entry changed".into(),
             has_major_bump,
         });
+    }
+}
+
+/// Whether a caller that kept to the old rate may now be refused.
+fn is_slower(old: Option<Limit<Rate>>, new: Option<Limit<Rate>>) -> bool {
+    let calls_by = |rate: Rate, other: Rate| u128::from(rate.calls.get()) * u128::from(other.per_ms);
+    match (old, new) {
+        (Some(Limit::Of(old)), Some(Limit::Of(new))) => {
+            new.calls < old.calls || calls_by(new, old) < calls_by(old, new)
+        }
+        (_, new) => matches!(new, Some(Limit::Of(_))),
     }
 }
 

@@ -1,7 +1,6 @@
 //! Outcomes in each provider's shape.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use data_encoding::BASE64;
 use serde_json::{Value, json};
 use skills_core::Part;
 
@@ -69,7 +68,7 @@ fn block(provider: Provider, part: &Part) -> Option<Value> {
         && let Some(format) =
             image.mime_type.strip_prefix("image/").filter(|format| IMAGE_FORMATS.contains(format))
     {
-        let (mime, data) = (&image.mime_type, BASE64_STANDARD.encode(&image.data));
+        let (mime, data) = (&image.mime_type, BASE64.encode(&image.data));
         return Some(match provider {
             Provider::Anthropic => {
                 json!({ "type": "image", "source": { "type": "base64", "media_type": mime, "data": data } })

@@ -1,5 +1,7 @@
 //! A skill as plain data: one entry of a manifest.
 
+mod limits;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Caller, Schema};
+pub use limits::{Handling, Limit, Limits, Rate};
 
 /// Everything that is declared about one skill.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,9 +53,12 @@ pub struct SkillSpec {
     /// The fields of its result that some callers may not see.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub redactions: Vec<Redaction>,
-    /// Its own limit on the wait for a result. Without one, the dispatcher's applies.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub timeout: Option<Timeout>,
+    /// Its own limits.
+    #[serde(default, skip_serializing_if = "Limits::is_unset")]
+    pub limits: Limits,
+    /// How its calls are treated.
+    #[serde(default, skip_serializing_if = "Handling::is_usual")]
+    pub handling: Handling,
     /// The codes of the warnings that it is exempt from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allow: Vec<String>,
@@ -90,7 +96,8 @@ impl SkillSpec {
             effects: Effects::NONE,
             access: Access::default(),
             redactions: Vec::new(),
-            timeout: None,
+            limits: Limits::UNSET,
+            handling: Handling::USUAL,
             allow: Vec::new(),
             parameters: parameters.into(),
             parameter_rules: BTreeMap::new(),
@@ -252,16 +259,6 @@ impl Effects {
     pub fn safe_to_repeat(self) -> bool {
         self.read_only || self.idempotent
     }
-}
-
-/// How long a call is waited for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Timeout {
-    /// For as long as it takes.
-    None,
-    /// For this many milliseconds.
-    Millis(u64),
 }
 
 /// A line of a source file.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::registry::Skill;
+use crate::registry::{Body, Skill};
 
 /// Which skills and versions one agent gets, for [`DispatcherBuilder::agent`](crate::DispatcherBuilder::agent).
 ///
@@ -71,9 +71,10 @@ impl AgentPolicy {
     }
 
     pub(super) fn permits(&self, skill: &Skill) -> bool {
-        self.allowed.as_ref().is_none_or(|allowed| allowed.contains(&skill.name))
-            && !self.denied.contains(&skill.name)
-            && (skill.effects.read_only || !self.read_only)
+        matches!(skill.body, Body::BuiltIn(_))
+            || self.allowed.as_ref().is_none_or(|allowed| allowed.contains(&skill.name))
+                && !self.denied.contains(&skill.name)
+                && (skill.effects.read_only || !self.read_only)
     }
 
     /// Every skill that it names.

@@ -1,0 +1,57 @@
+//! Tool lists, written once for all the callers that may use the same skills.
+
+use std::collections::HashMap;
+
+use parking_lot::Mutex;
+use skills_core::Caller;
+
+use crate::manifest::BuiltIn;
+use crate::{Dialect, Dispatcher, Report, ToolList};
+
+/// Sets of scopes can be as many as callers are, so the store starts over at this size.
+const MAX_LISTS: usize = 64;
+
+/// The skills' ids, and which of their scopes are held.
+type Key = (Dialect, Vec<u64>, Vec<bool>);
+
+#[derive(Default)]
+pub(crate) struct Lists(Mutex<HashMap<Key, ToolList>>);
+
+impl Lists {
+    pub fn get(
+        &self,
+        dispatcher: &Dispatcher,
+        caller: &Caller,
+        dialect: Dialect,
+    ) -> Result<ToolList, Report> {
+        let mut skills = dispatcher.offered(caller);
+        let held =
+            skills.iter().flat_map(|skill| skill.revealing_scopes()).map(|scope| caller.has_scope(scope));
+        let key = (dialect, skills.iter().map(|skill| skill.id).collect(), held.collect());
+        if let Some(list) = self.0.lock().get(&key) {
+            return Ok(list.clone());
+        }
+        let has_budget = dispatcher.shared.defaults.has_budget();
+        for kind in BuiltIn::ALL {
+            let mut prepared = skills.iter().filter_map(|skill| skill.prepared().ok());
+            if dispatcher.shared.has_built_ins
+                && prepared.any(|prepared| kind.follows(&prepared.spec, has_budget))
+            {
+                skills.extend(dispatcher.find(caller, kind.name()));
+            }
+        }
+        let mut offers = crate::registry::offers(&skills, &dispatcher.definitions().registry)?;
+        for (skill, offer) in skills.iter().zip(&mut offers) {
+            skill.tailor(offer, caller)?;
+            offer.spec.handling.background &= dispatcher.shared.has_built_ins;
+        }
+        let list = ToolList::of(&offers, dialect, Vec::new());
+        let list = list.report().clone().or(list)?;
+        let mut lists = self.0.lock();
+        if lists.len() == MAX_LISTS {
+            lists.clear();
+        }
+        lists.insert(key, list.clone());
+        Ok(list)
+    }
+}

@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Do it.
+#[skill(inline, background)]
+fn act() {}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Do it.
+#[skill(rate = 10)]
+fn act() {}
+
+fn main() {}

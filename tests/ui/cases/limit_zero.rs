@@ -1,0 +1,7 @@
+use skills_core::skill;
+
+/// Do it.
+#[skill(max_output = 0)]
+fn act() {}
+
+fn main() {}
