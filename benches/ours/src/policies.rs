@@ -41,8 +41,7 @@ pub async fn measure() {
         ("audit to a closure", plain().audit(|_: &Record| ()), &caller),
         ("audit to a JSON Lines file", plain().audit(JsonLines::append(&log).unwrap()), &caller),
     ];
-    let (_, tool, arguments) =
-        workloads::calls().into_iter().find(|(workload, ..)| *workload == "typical").unwrap();
+    let arguments = workloads::TYPICAL;
     // Two calls in turn, since one over and over would be refused as a loop.
     let both = [arguments.replace("true", "false"), arguments.replace("false", "true")];
     println!("\n| Typical call | Time |\n|---|---|");
@@ -52,7 +51,7 @@ pub async fn measure() {
         for _ in 0..9 {
             let start = std::time::Instant::now();
             for arguments in both.iter().cycle().take(5000) {
-                assert!(!dispatcher.call(caller, tool, arguments).await.is_error());
+                assert!(!dispatcher.call(caller, "search", arguments).await.is_error());
             }
             rounds.push(start.elapsed() / 5000);
         }

@@ -5,7 +5,7 @@ use skills_runtime::{Cancellation, Error, Progress, State, skill, skill_type};
 use crate::store::{Shop, Status};
 
 #[skill_type(output)]
-struct Month {
+struct Sales {
     /// Such as 2026-03.
     month: String,
     orders: usize,
@@ -24,13 +24,13 @@ struct Month {
     allow(no_limit)
 )]
 fn revenue_report(
-    shop: State<Shop>,
-    progress: Progress,
-    cancellation: Cancellation,
+    shop: &State<Shop>,
+    progress: &Progress,
+    cancellation: &Cancellation,
     /// The calendar year.
     #[param(min = 2000, max = 2100)]
     year: u32,
-) -> Result<Vec<Month>, Error> {
+) -> Result<Vec<Sales>, Error> {
     let orders = shop.all_orders();
     let mut months = Vec::new();
     for number in 1..=12 {
@@ -45,7 +45,7 @@ fn revenue_report(
         };
         let (orders, revenue_cents) = (sold().count(), sold().map(|order| order.total_cents).sum());
         progress.report(number, 12, &month);
-        months.extend((orders > 0).then_some(Month { month, orders, revenue_cents }));
+        months.extend((orders > 0).then_some(Sales { month, orders, revenue_cents }));
     }
     Ok(months)
 }
