@@ -64,6 +64,10 @@ pub struct SkillSpec {
     pub allow: Vec<String>,
     /// The schema of its arguments.
     pub parameters: Schema,
+    /// MCP clients are sent `parameters` as it stands, and not in the portable form. What is
+    /// enforced stays the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub verbatim: bool,
     /// What holds for single parameters beyond their schemas, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub parameter_rules: BTreeMap<String, ParameterRules>,
@@ -100,6 +104,7 @@ impl SkillSpec {
             handling: Handling::USUAL,
             allow: Vec::new(),
             parameters: parameters.into(),
+            verbatim: false,
             parameter_rules: BTreeMap::new(),
             output: None,
             location: None,

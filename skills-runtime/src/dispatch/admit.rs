@@ -18,10 +18,13 @@ pub(super) fn admit(skill: &Skill, caller: &Caller) -> Result<(), Stop> {
 
 #[cold]
 fn refusal(skill: &Skill, caller: &Caller) -> Stop {
+    let words = format!("`{}` needs {}, which you do not have", skill.name, lacking(skill, caller));
+    Stop::refused(Reason::MissingScope, words, Some(false))
+}
+
+/// Such as "the scope `a`".
+pub(super) fn lacking(skill: &Skill, caller: &Caller) -> String {
     let missing: Vec<_> =
         skill.access.scopes.iter().map(String::as_str).filter(|scope| !caller.has_scope(scope)).collect();
-    let noun = if missing.len() == 1 { "scope" } else { "scopes" };
-    let words =
-        format!("`{}` needs the {noun} `{}`, which you do not have", skill.name, missing.join("` and `"));
-    Stop::refused(Reason::MissingScope, words, Some(false))
+    format!("the {} `{}`", if missing.len() == 1 { "scope" } else { "scopes" }, missing.join("` and `"))
 }

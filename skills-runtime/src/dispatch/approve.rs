@@ -53,6 +53,14 @@ impl Default for Approver {
 }
 
 impl Approver {
+    /// Stops a call whose approval the front end will fetch in a round of its own.
+    pub fn defer(&self, request: Request<'_>, skill: &Skill, notes: &Notes) -> Result<(), Stop> {
+        if skill.access.confirm && request.options.defers_approval && self.decide.is_none() {
+            return Err(Stop::AwaitingApproval(Box::new(approval(request, skill, notes))));
+        }
+        Ok(())
+    }
+
     pub async fn ask(&self, request: Request<'_>, skill: &Skill, notes: &Notes) -> Result<(), Stop> {
         let refused = |why: &str, retryable| {
             let words = format!("`{}` needs approval, and {why}", skill.name);
@@ -61,12 +69,7 @@ impl Approver {
         let Some(decide) = self.decide.as_ref().or(request.options.approver.as_ref()) else {
             return refused("nobody here can give it", false);
         };
-        let approval = Approval {
-            caller: request.caller.clone(),
-            skill: skill.name.clone(),
-            version: skill.version.clone(),
-            arguments: notes.arguments.as_deref().cloned().unwrap_or_default(),
-        };
+        let approval = approval(request, skill, notes);
         match request.wait(self.timeout).bounded(catching(async { decide(approval).await })).await {
             Ok(Ok(true)) => Ok(()),
             Ok(Ok(false)) => refused("it was declined", false),
@@ -74,6 +77,15 @@ impl Approver {
             Err(Interrupted::TimedOut(_)) => refused("none came in time", true),
             Err(Interrupted::Cancelled) => Err(Stop::Cancelled { has_started: false }),
         }
+    }
+}
+
+fn approval(request: Request<'_>, skill: &Skill, notes: &Notes) -> Approval {
+    Approval {
+        caller: request.caller.clone(),
+        skill: skill.name.clone(),
+        version: skill.version.clone(),
+        arguments: notes.arguments.as_deref().cloned().unwrap_or_default(),
     }
 }
 

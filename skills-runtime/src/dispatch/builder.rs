@@ -292,7 +292,7 @@ impl DispatcherBuilder {
             lists: Lists::default(),
             has_metrics: self.has_metrics,
             has_built_ins: plan.has_built_ins,
-            guards_all: defaults.guard_all() || gates.overall.is_some() || !hooks.is_empty(),
+            guards_all: defaults.guard_all() || gates.overall.is_some(),
             is_watched: !sinks.is_empty() || !hooks.is_empty(),
             digests: Digests::default(),
             cache: Cache::default(),

@@ -1,6 +1,8 @@
 //! One call's way through the stages. However it ends, even by being dropped, it is recorded once.
 
+use std::future::poll_fn;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use skills_core::__private::{Job, Output};
@@ -56,26 +58,33 @@ pub(super) struct Call<'a> {
     is_recorded: bool,
 }
 
-/// Passes the hooks of a stage that comes before the result.
-macro_rules! checkpoint {
-    ($stage:ident, $request:ident, $skill:ident, $notes:ident) => {
-        let hooks = &$request.shared().hooks;
-        if !hooks.is_empty() {
-            Box::pin(hooks.pass(Stage::$stage, $request, Some($skill), $notes, None)).await?;
-        }
-    };
+/// How far a call had come when it left the short path.
+enum Rest {
+    Everything,
+    Read(Work),
+    Waiting(Job),
+    Long(Output),
+    Stopped(Stop),
 }
 
+/// Most calls meet no policy and end in their first poll. Those stay on the stack, in plain
+/// functions, which is far quicker than passing their state through nested futures.
 #[inline]
-pub(super) async fn call<'a>(request: Request<'a>, arguments: Arguments<'a>) -> Outcome {
-    let mut call = Call::new(request, arguments);
-    let ending = call.stages().await;
-    let outcome = call.conclude(ending);
-    if call.watch.is_some() {
-        return Box::pin(call.finish(outcome)).await;
-    }
-    call.record(&outcome);
-    outcome
+pub(super) fn call<'a>(
+    request: Request<'a>,
+    arguments: Arguments<'a>,
+) -> impl Future<Output = Outcome> + Send + 'a {
+    let (mut arguments, mut later) = (Some(arguments), None);
+    poll_fn(move |cx| {
+        if let Some(arguments) = arguments.take() {
+            let mut call = Call::new(request, arguments);
+            match call.short_path(cx) {
+                Ok(output) => return Poll::Ready(call.succeed(output)),
+                Err(rest) => later = Some(Box::pin(call.long_path(*rest))),
+            }
+        }
+        later.as_mut().map_or(Poll::Pending, |later| later.as_mut().poll(cx))
+    })
 }
 
 /// Ends a call that is not even read.
@@ -102,55 +111,94 @@ impl<'a> Call<'a> {
     }
 
     #[inline]
-    async fn stages(&mut self) -> Result<Success, Stop> {
-        let Self { request, notes, .. } = self;
-        let (request, shared, caller) = (*request, request.shared(), request.caller);
-        let skill = &*self.skill.insert(request.dispatcher.resolve(caller, request.name)?);
-        if !self.is_welcome {
-            return Err(Stop::refused(Reason::ShuttingDown, "the service is shutting down", Some(true)));
+    fn short_path(&mut self, cx: &mut Context<'_>) -> Result<Output, Box<Rest>> {
+        let stopped = |stop| Box::new(Rest::Stopped(stop));
+        if self.watch.is_some() {
+            return Err(Box::new(Rest::Everything));
         }
-        if let Some(surges) = &shared.surges {
-            surges.count(&skill.name);
-        }
-        checkpoint!(Resolve, request, skill, notes);
-        admit::admit(skill, caller)?;
-        checkpoint!(Admit, request, skill, notes);
-        let work = read::read(request, skill, &self.arguments, notes)?;
-        checkpoint!(Read, request, skill, notes);
-        let mut job = match work {
-            Work::Job(job) => job,
-            Work::BuiltIn(kind) => return Box::pin(results::built_in(request, kind, notes)).await,
+        let Self { request, notes, arguments, .. } = self;
+        let skill = resolve(*request, &mut self.skill, self.is_welcome).map_err(stopped)?;
+        admit::admit(skill, request.caller).map_err(stopped)?;
+        let mut job = match read::read(*request, skill, arguments, notes).map_err(stopped)? {
+            Work::Job(job) if !(skill.is_guarded || request.shared().guards_all) => job,
+            work => return Err(Box::new(Rest::Read(work))),
         };
-        if let Some(watch) = &self.watch {
-            job = watch.traced(job);
-        }
-        if skill.is_guarded || shared.guards_all {
-            return Box::pin(guarded(request, skill, notes, job)).await;
-        }
-        let output = run::run(request, skill, notes, job, [None, None]).await?;
-        match results::fitting(request, skill, output) {
-            Ok(success) => Ok(success),
-            Err(output) => Box::pin(results::budgeted(request, skill, output)).await,
+        match run::start(*request, skill, notes, &mut job, cx) {
+            Poll::Ready(Ok(output)) if results::plainly_fits(*request, skill, &output) => Ok(output),
+            Poll::Ready(Ok(output)) => Err(Box::new(Rest::Long(output))),
+            Poll::Ready(Err(stop)) => Err(stopped(stop)),
+            Poll::Pending => Err(Box::new(Rest::Waiting(job))),
         }
     }
 
-    /// Words the ending.
+    /// Ends the short path, on which there is nobody to tell.
     #[inline]
+    fn succeed(&mut self, output: Output) -> Outcome {
+        self.is_recorded = true;
+        let (skill, repairs) = (self.skill.take(), std::mem::take(&mut self.notes.repairs));
+        let outcome =
+            Outcome { skill, repairs, ending: Ok(Success { output, shown: None }), is_cached: false };
+        self.note_attempt(&outcome);
+        outcome
+    }
+
+    async fn long_path(mut self, rest: Rest) -> Outcome {
+        let ending = self.stages(rest).await;
+        let outcome = self.conclude(ending);
+        self.finish(outcome).await
+    }
+
+    async fn stages(&mut self, mut rest: Rest) -> Result<Success, Stop> {
+        let Self { request, notes, arguments, .. } = self;
+        let (request, hooks) = (*request, &request.shared().hooks);
+        if let Rest::Everything = rest {
+            let skill = resolve(request, &mut self.skill, self.is_welcome)?;
+            hooks.pass(Stage::Resolve, request, Some(skill), notes, None).await?;
+            admit::admit(skill, request.caller)?;
+            hooks.pass(Stage::Admit, request, Some(skill), notes, None).await?;
+            rest = Rest::Read(read::read(request, skill, arguments, notes)?);
+            hooks.pass(Stage::Read, request, Some(skill), notes, None).await?;
+        }
+        let (skill, output) = match (rest, &self.skill) {
+            (Rest::Stopped(stop), _) => return Err(stop),
+            (Rest::Read(Work::BuiltIn(kind)), _) => {
+                return Box::pin(results::built_in(request, kind, notes)).await;
+            }
+            (Rest::Read(Work::Job(job)), Some(skill)) => {
+                let job = if let Some(watch) = &self.watch { watch.traced(job) } else { job };
+                return Box::pin(guarded(request, skill, notes, job)).await;
+            }
+            (Rest::Waiting(job), Some(skill)) => {
+                (skill, run::wait(request, skill, notes, job, [None, None]).await?)
+            }
+            (Rest::Long(output), Some(skill)) => (skill, output),
+            (Rest::Everything, _) | (_, None) => unreachable!("a call that was read has a skill"),
+        };
+        Ok(results::budgeted(request, skill, output).await)
+    }
+
+    /// Words the ending.
     pub fn conclude(&mut self, ending: Result<Success, Stop>) -> Outcome {
         let Self { request, skill, notes, .. } = self;
         let ending = ending
             .map_err(|stop| Box::new(wording::failure(stop, request.name, skill.as_deref(), &notes.secrets)));
-        // Under a watch the call can still be dropped in a hook, and its record will need these.
-        let (skill, repairs) = match self.watch {
-            Some(_) => (skill.clone(), notes.repairs.clone()),
-            None => (skill.take(), std::mem::take(&mut notes.repairs)),
+        // Copies, since the call can still be dropped in a hook, and its record will need them.
+        let outcome = Outcome {
+            skill: skill.clone(),
+            repairs: notes.repairs.clone(),
+            ending,
+            is_cached: notes.is_cached,
         };
-        let outcome = Outcome { skill, repairs, ending, is_cached: notes.is_cached };
-        if let Some(attempt) = notes.attempt.take() {
-            let shared = request.shared();
-            shared.loops.note(&shared.digests, attempt, &outcome);
-        }
+        self.note_attempt(&outcome);
         outcome
+    }
+
+    #[inline]
+    fn note_attempt(&mut self, outcome: &Outcome) {
+        if let Some(attempt) = self.notes.attempt.take() {
+            let shared = self.request.shared();
+            shared.loops.note(&shared.digests, attempt, outcome);
+        }
     }
 
     /// The last stages, with their hooks.
@@ -174,11 +222,10 @@ impl<'a> Call<'a> {
 
     pub async fn record_and_wait(&mut self, outcome: &Outcome) {
         if let Some(writing) = self.record(outcome) {
-            drop(Wait::up_to(self.request.shared().defaults.patience()).bounded(writing).await);
+            drop(Box::pin(Wait::up_to(self.request.shared().defaults.patience()).bounded(writing)).await);
         }
     }
 
-    #[inline]
     fn record(&mut self, outcome: &Outcome) -> Option<tokio::task::JoinHandle<()>> {
         self.is_recorded = true;
         super::record::record(self, outcome)
@@ -201,6 +248,22 @@ impl Drop for Call<'_> {
     }
 }
 
+#[inline]
+fn resolve<'a>(
+    request: Request<'_>,
+    slot: &'a mut Option<Arc<Skill>>,
+    is_welcome: bool,
+) -> Result<&'a Arc<Skill>, Stop> {
+    let skill = slot.insert(request.dispatcher.resolve(request.caller, request.name)?);
+    if !is_welcome {
+        return Err(Stop::refused(Reason::ShuttingDown, "the service is shutting down", Some(true)));
+    }
+    if let Some(surges) = &request.shared().surges {
+        surges.count(&skill.name);
+    }
+    Ok(skill)
+}
+
 /// From valid arguments to the result, by way of every policy.
 async fn guarded(
     request: Request<'_>,
@@ -216,14 +279,16 @@ async fn guarded(
             output
         }
         lookup => {
+            // Before the rate, since the call will come again.
+            shared.approver.defer(request, skill, notes)?;
             if let Some(rate) = shared.defaults.rate(skill) {
-                limits::spend(request, skill, rate).await?;
+                Box::pin(limits::spend(request, skill, rate)).await?;
             }
             if skill.access.confirm {
-                shared.approver.ask(request, skill, notes).await?;
+                Box::pin(shared.approver.ask(request, skill, notes)).await?;
             }
             if request.starts_task(skill) {
-                return tasks::start(request, skill, notes, job).await;
+                return Box::pin(tasks::start(request, skill, notes, job)).await;
             }
             let output = work(request, skill, notes, job).await?;
             if let (Some(Lookup::Miss(vacancy)), Some(lifetime)) = (lookup, shared.defaults.cache(skill)) {
@@ -232,7 +297,7 @@ async fn guarded(
             output
         }
     };
-    results::budgeted(request, skill, inspected(request, skill, notes, output).await?).await
+    Ok(results::budgeted(request, skill, inspected(request, skill, notes, output).await?).await)
 }
 
 /// What a task and a call that is waited for have in common.
@@ -240,11 +305,15 @@ pub(super) async fn work(
     request: Request<'_>,
     skill: &Arc<Skill>,
     notes: &mut Notes,
-    job: Job,
+    mut job: Job,
 ) -> Result<Output, Stop> {
     let permits = request.shared().gates.pass(request, skill).await?;
     request.dispatcher.still_permits(request.caller, skill)?;
-    results::redacted(run::run(request, skill, notes, job, permits).await?, skill, request.caller)
+    let output = match poll_fn(|cx| Poll::Ready(run::start(request, skill, notes, &mut job, cx))).await {
+        Poll::Ready(ending) => ending?,
+        Poll::Pending => Box::pin(run::wait(request, skill, notes, job, permits)).await?,
+    };
+    results::redacted(output, skill, request.caller)
 }
 
 /// Passes the hooks that see a whole result.

@@ -88,7 +88,7 @@ impl Hooks {
                 reason: said.and_then(|(_, reason)| reason),
             };
             let wait = Wait::up_to(request.shared().defaults.patience());
-            let verdict = wait.consult(async { hook(checkpoint).await }).await;
+            let verdict = Box::pin(wait.consult(async { hook(checkpoint).await })).await;
             verdict
                 .unwrap_or_else(|fault| Err(Error::internal(format!("a hook {fault}"))))
                 .map_err(|error| objection(error, notes.has_started))?;

@@ -25,6 +25,7 @@ pub struct CallOptions {
     pub(super) approver: Option<Decide>,
     pub(super) max_output: Option<usize>,
     pub(super) is_one_shot: bool,
+    pub(super) defers_approval: bool,
 }
 
 impl CallOptions {
@@ -37,6 +38,7 @@ impl CallOptions {
             approver: None,
             max_output: None,
             is_one_shot: false,
+            defers_approval: false,
         }
     }
 
@@ -62,6 +64,13 @@ impl CallOptions {
         Fut: Future<Output = bool> + Send + 'static,
     {
         Self { approver: Some(approve::boxed(approve)), ..self }
+    }
+
+    /// For a front end that cannot wait for an answer: unless the dispatcher has an approver, a valid call
+    /// to a `confirm` skill ends with an [`Outcome::awaited_approval`](crate::Outcome::awaited_approval).
+    /// Once there is an answer, make the call again with [`CallOptions::approver`].
+    pub fn defer_approval(self) -> Self {
+        Self { defers_approval: true, ..self }
     }
 
     /// The result budget in place of 2,000 characters, where neither the skill nor the dispatcher sets one.

@@ -8,7 +8,7 @@ use skills_core::{Content, ErrorClass};
 use super::Reason;
 use super::results::DONE;
 use crate::registry::Skill;
-use crate::{Fault, Repair};
+use crate::{Approval, Fault, Repair};
 
 /// How a call ended. Send [`Outcome::text`] to the model; the rest is for the host.
 #[must_use]
@@ -60,6 +60,7 @@ pub(crate) struct Failed {
     pub text: String,
     pub faults: Vec<Fault>,
     pub incident: Option<Incident>,
+    pub approval: Option<Approval>,
     /// The wait ended, and an effect that is not safe to repeat may still be under way.
     pub is_unsettled: bool,
 }
@@ -100,6 +101,11 @@ impl Outcome {
     /// The task that a `background` skill started.
     pub fn task_id(&self) -> Option<&str> {
         self.shown()?.task.as_deref()
+    }
+
+    /// What is to be approved, after [`CallOptions::defer_approval`](crate::CallOptions::defer_approval).
+    pub fn awaited_approval(&self) -> Option<&Approval> {
+        self.failed()?.approval.as_ref()
     }
 
     /// Whether the result came from the cache.

@@ -1,6 +1,5 @@
 //! Running a job: panics are contained, and the wait is bounded.
 
-use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
@@ -21,30 +20,24 @@ use crate::registry::Skill;
 
 type Ending = Result<Output, Stop>;
 
+/// Polls the job once, if it may run here. Most end so, and then need no timer. The rest go to [`wait`].
 #[inline]
-pub(super) async fn run(
+pub(super) fn start(
     request: Request<'_>,
-    skill: &Arc<Skill>,
+    skill: &Skill,
     notes: &mut Notes,
-    mut job: Job,
-    permits: Permits,
-) -> Ending {
+    job: &mut Job,
+    cx: &mut Context<'_>,
+) -> Poll<Ending> {
     if request.options.cancellation.as_ref().is_some_and(Cancellation::is_cancelled) {
-        return Err(Stop::Cancelled { has_started: false });
+        return Poll::Ready(Err(Stop::Cancelled { has_started: false }));
     }
     notes.has_started = true;
-    // Most jobs finish in their first poll, and then need no timer.
-    let polled = match skill.execution {
-        Execution::Executor => poll_fn(|cx| Poll::Ready(poll(&mut job, cx))).await,
-        Execution::BlockingPool => Poll::Pending,
-    };
+    let polled = if skill.execution == Execution::Executor { poll(job, cx) } else { Poll::Pending };
     if !skill.effects.read_only {
         request.shared().cache.clear(request.caller);
     }
-    match polled {
-        Poll::Ready(ending) => ending,
-        Poll::Pending => Box::pin(wait(request, skill, notes.cancellation.take(), job, permits)).await,
-    }
+    polled
 }
 
 #[inline]
@@ -55,15 +48,15 @@ fn poll(job: &mut Job, cx: &mut Context<'_>) -> Poll<Ending> {
     }
 }
 
-/// `signal` is the skill's, if it takes one.
-async fn wait(
+pub(super) async fn wait(
     request: Request<'_>,
     skill: &Arc<Skill>,
-    signal: Option<Cancellation>,
+    notes: &mut Notes,
     job: Job,
     permits: Permits,
 ) -> Ending {
     let (shared, runtime) = (request.shared(), executor::current());
+    let signal = notes.cancellation.take();
     let runs_on = !skill.effects.read_only || signal.is_some();
     let abandoned = signal.unwrap_or_default();
     let mut held = Held {

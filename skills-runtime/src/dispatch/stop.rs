@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use skills_core::__private::Cause;
 use skills_core::Error;
 
-use crate::Fault;
+use crate::{Approval, Fault};
 
 pub(crate) enum Stop {
     UnknownSkill {
@@ -22,6 +22,7 @@ pub(crate) enum Stop {
         words: String,
         retryable: Option<bool>,
     },
+    AwaitingApproval(Box<Approval>),
     Arguments(Vec<Fault>),
     /// The skill ran and returned this.
     Returned(Error),
@@ -74,6 +75,8 @@ reasons! {
     InvalidArguments "invalid_arguments",
     /// A `confirm` skill got no approval.
     NotApproved "not_approved",
+    /// A `confirm` skill's approval is being fetched, and the call is expected again.
+    AwaitingApproval "awaiting_approval",
     /// The caller has used up the skill's rate.
     RateLimited "rate_limited",
     /// Too many calls or tasks are running.

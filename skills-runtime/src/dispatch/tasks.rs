@@ -17,7 +17,7 @@ use super::call::{self, Call, Request};
 use super::life_cycle::Busy;
 use super::outcome::{Shown, Success};
 use super::read::Notes;
-use super::results::{self, MAX_KEPT_BYTES};
+use super::results::{self, MAX_KEPT_BYTES, wording};
 use super::signals::Latest;
 use super::stop::Stop;
 use super::wait::{Wait, timer, until_written};
@@ -216,6 +216,24 @@ impl Dispatcher {
             Err(Stop::Broken(cause)) => Err(Error::internal(cause)),
             Err(_) => Ok(None),
         }
+    }
+
+    /// What the call behind a task would have answered, cut to its budget. `None` while it runs.
+    pub async fn task_outcome(&self, caller: &Caller, task: &Task, options: &CallOptions) -> Option<Outcome> {
+        let skill = results::honoured(&self.shared, caller, &task.claim)?;
+        let request = Request { dispatcher: self, caller, name: &skill.name, options };
+        let failure = |class, reason, text: &str| Err(Box::new(wording::failed(class, reason, text.into())));
+        let ending = match &task.status {
+            TaskStatus::Running => return None,
+            TaskStatus::Succeeded(answer) => Ok(results::budgeted(request, &skill, answer.0.clone()).await),
+            TaskStatus::Failed(class @ ErrorClass::Arguments, text) => {
+                failure(*class, Reason::InvalidArguments, text)
+            }
+            TaskStatus::Failed(class @ ErrorClass::Business, text) => failure(*class, Reason::Rejected, text),
+            TaskStatus::Failed(class, text) => failure(*class, Reason::Failed, text),
+            TaskStatus::Cancelled(text) => failure(ErrorClass::Business, Reason::Cancelled, text),
+        };
+        Some(Outcome { skill: Some(skill), repairs: Vec::new(), ending, is_cached: false })
     }
 
     /// Signals a task of this caller that runs in this process, and ends the wait for it. It gives

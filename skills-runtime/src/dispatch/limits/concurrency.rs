@@ -30,13 +30,20 @@ impl Gates {
     pub async fn pass(&self, request: Request<'_>, skill: &Skill) -> Result<Permits, Stop> {
         let defaults = &request.shared().defaults;
         let own = defaults.concurrency(skill).map(|cap| self.of(skill, cap));
+        if own.is_none() && self.overall.is_none() {
+            return Ok([None, None]);
+        }
         let permit = async |gate: Option<Arc<Semaphore>>| gate?.acquire_owned().await.ok();
         let both = async { [permit(own).await, permit(self.overall.clone()).await] };
-        request.wait(defaults.timeout(skill)).bounded(both).await.map_err(|interrupted| match interrupted {
-            Interrupted::TimedOut(_) => {
-                Stop::refused(Reason::Busy, format!("`{}` is busy with other calls", skill.name), Some(true))
+        Box::pin(request.wait(defaults.timeout(skill)).bounded(both)).await.map_err(|interrupted| {
+            match interrupted {
+                Interrupted::TimedOut(_) => Stop::refused(
+                    Reason::Busy,
+                    format!("`{}` is busy with other calls", skill.name),
+                    Some(true),
+                ),
+                Interrupted::Cancelled => Stop::Cancelled { has_started: false },
             }
-            Interrupted::Cancelled => Stop::Cancelled { has_started: false },
         })
     }
 

@@ -69,8 +69,12 @@ impl Loops {
     pub fn note(&self, digests: &Digests, Attempt { conversation, call }: Attempt, outcome: &Outcome) {
         let result = match &outcome.ending {
             Ok(success) => digests.quick(&success.output),
-            // The model was told to wait and try again.
-            Err(failed) if matches!(failed.reason, Reason::RateLimited | Reason::Busy) => return,
+            // The call is meant to come again.
+            Err(failed)
+                if matches!(failed.reason, Reason::RateLimited | Reason::Busy | Reason::AwaitingApproval) =>
+            {
+                return;
+            }
             // The text has a new reference each time.
             Err(failed) if failed.incident.is_some() => digests.quick(failed.reason),
             Err(failed) => digests.quick(&failed.text),

@@ -40,12 +40,7 @@ impl Lists {
                 skills.extend(dispatcher.find(caller, kind.name()));
             }
         }
-        let mut offers = crate::registry::offers(&skills, &dispatcher.definitions().registry)?;
-        for (skill, offer) in skills.iter().zip(&mut offers) {
-            skill.tailor(offer, caller)?;
-            offer.spec.handling.background &= dispatcher.shared.has_built_ins;
-        }
-        let list = ToolList::of(&offers, dialect, Vec::new());
+        let list = ToolList::of(&dispatcher.tailored(&skills, caller)?, dialect, Vec::new());
         let list = list.report().clone().or(list)?;
         let mut lists = self.0.lock();
         if lists.len() == MAX_LISTS {

@@ -1,6 +1,7 @@
 //! Which skills a dispatcher has at each moment, and who gets which.
 
 mod catalog;
+mod inventory;
 mod lists;
 mod policy;
 mod update;

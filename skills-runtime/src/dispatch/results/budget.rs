@@ -37,28 +37,37 @@ pub struct Oversized {
 pub(crate) type Summariser =
     Box<dyn Fn(Oversized) -> Pin<Box<dyn Future<Output = Result<String, Error>> + Send>> + Send + Sync>;
 
-/// The common case, which needs no counting. Anything else is handed back for [`budgeted`].
+/// The common case, which needs no counting and so no [`budgeted`].
 #[inline]
-pub(crate) fn fitting(request: Request<'_>, skill: &Skill, output: Output) -> Result<Success, Output> {
-    let budget = request.shared().defaults.max_output(skill, request.options).unwrap_or(usize::MAX);
-    match &output {
-        Output::Text(text) | Output::Json(text) if text.len() > budget => Err(output),
-        Output::Content(_) => Err(output),
-        _ => Ok(Success { output, shown: None }),
+pub(crate) fn plainly_fits(request: Request<'_>, skill: &Skill, output: &Output) -> bool {
+    match output {
+        Output::Text(text) | Output::Json(text) => request
+            .shared()
+            .defaults
+            .max_output(skill, request.options)
+            .is_none_or(|budget| text.len() <= budget),
+        Output::Nothing => true,
+        Output::Content(_) => false,
     }
 }
 
-pub(crate) async fn budgeted(request: Request<'_>, skill: &Skill, output: Output) -> Result<Success, Stop> {
-    let (shared, whole) = (request.shared(), text_of(&output));
-    let Some(budget) = (shared.defaults.max_output(skill, request.options))
-        .filter(|budget| !matches!(output, Output::Nothing) && whole.chars().nth(*budget).is_some())
+pub(crate) async fn budgeted(request: Request<'_>, skill: &Skill, output: Output) -> Success {
+    let whole = text_of(&output);
+    let Some(budget) = (request.shared().defaults.max_output(skill, request.options))
+        .filter(|budget| !plainly_fits(request, skill, &output) && whole.chars().nth(*budget).is_some())
     else {
-        return Ok(Success::whole(output));
+        return Success::whole(output);
     };
+    let shown = Box::pin(cut(request, skill, &output, &whole, budget)).await;
+    Success { output, shown: Some(Box::new(shown)) }
+}
+
+async fn cut(request: Request<'_>, skill: &Skill, output: &Output, whole: &str, budget: usize) -> Shown {
+    let shared = request.shared();
     // A very small budget is for the result, and the note comes on top.
     let room = if budget >= 2 * NOTE_CHARS { budget - NOTE_CHARS } else { budget };
-    let summary = summary(request, skill, &whole, room).await;
-    let mut pages = Pages::new(&whole, matches!(output, Output::Json(_)));
+    let summary = summary(request, skill, whole, room).await;
+    let mut pages = Pages::new(whole, matches!(output, Output::Json(_)));
     let head = if summary.is_some() { "" } else { pages.next(room).unwrap_or_default() };
 
     let id = random_id();
@@ -83,22 +92,19 @@ pub(crate) async fn budgeted(request: Request<'_>, skill: &Skill, output: Output
         }
     };
     let (note, head_bytes) = (format!("[{what} {how}]"), head.len());
-    let shown = match &output {
+    let shown = match output {
         Output::Content(content) => {
             let content = cut_content(content, head_bytes, summary.into_iter().chain([note]));
             Shown {
                 text: content.to_string(),
-                whole: Some(whole.into_owned()),
+                whole: Some(whole.into()),
                 content: Some(content),
                 ..Shown::default()
             }
         }
         _ => Shown { text: format!("{}\n{note}", summary.as_deref().unwrap_or(head)), ..Shown::default() },
     };
-    Ok(Success {
-        output,
-        shown: Some(Box::new(Shown { handle: is_kept.then(|| handle(&id, 0)), is_cut: true, ..shown })),
-    })
+    Shown { handle: is_kept.then(|| handle(&id, 0)), is_cut: true, ..shown }
 }
 
 pub(super) fn handle(id: &str, index: usize) -> String {

@@ -73,7 +73,7 @@ async fn query_task_result(request: Request<'_>, id: &str, wait: Duration) -> Re
             other => object("succeeded", "result", &json!(text_of(&other)).to_string()),
         },
     };
-    let mut success = budgeted(request, &skill, output).await?;
+    let mut success = budgeted(request, &skill, output).await;
     success.shown().is_ephemeral = skill.handling.ephemeral;
     Ok(success)
 }

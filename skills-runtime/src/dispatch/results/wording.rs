@@ -33,6 +33,10 @@ pub(crate) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &S
             arguments("The call did not run.", vec![Fault::explained(FaultKind::CutOff, "", detail)])
         }
         Stop::Refused { reason, words, retryable } => business(reason, &told(words), retryable),
+        Stop::AwaitingApproval(approval) => Failed {
+            approval: Some(*approval),
+            ..business(Reason::AwaitingApproval, &format!("`{name}` is waiting for approval"), None)
+        },
         Stop::Withheld(words) => {
             let text = format!("`{name}` ran, but its result is withheld: {}", sentence(&told(words)));
             failed(ErrorClass::Business, Reason::Blocked, text)
@@ -68,8 +72,8 @@ pub(crate) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &S
     }
 }
 
-fn failed(class: ErrorClass, reason: Reason, text: String) -> Failed {
-    Failed { class, reason, text, faults: Vec::new(), incident: None, is_unsettled: false }
+pub(crate) fn failed(class: ErrorClass, reason: Reason, text: String) -> Failed {
+    Failed { class, reason, text, faults: Vec::new(), incident: None, approval: None, is_unsettled: false }
 }
 
 fn unknown(name: &str, near: &[String], is_denied: bool) -> Failed {

@@ -110,7 +110,13 @@ impl Request {
         findings: &mut Vec<Finding>,
     ) -> Tool<'a> {
         let Offer { spec, contract } = offer;
-        let (parameters, is_strict) = self.parameters(spec, contract.schema(), findings);
+        let (parameters, is_strict) = if spec.verbatim && self.dialect.provider == Provider::Mcp {
+            let mut given = spec.parameters.as_value().clone();
+            given["type"] = "object".into();
+            (spec.parameters.with_value(given), false)
+        } else {
+            self.parameters(spec, contract.schema(), findings)
+        };
         // An example that does not fit would teach the model a mistake, and Anthropic refuses it.
         let settled = |example: &Example| {
             Some(Example {
