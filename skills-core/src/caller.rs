@@ -13,10 +13,10 @@ use serde_json::Value;
 /// assert!(caller.has_scope("order:read"));
 /// assert_eq!(caller.user_id(), Some("u-17"));
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Caller(Arc<Identity>);
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 struct Identity {
     agent: String,
     user: Option<String>,
@@ -118,5 +118,21 @@ impl Caller {
     /// The value attached under `key` by [`Caller::context`].
     pub fn context_value(&self, key: &str) -> Option<&Value> {
         self.0.context.get(key)
+    }
+}
+
+/// Without the context's values, which may be secrets.
+impl std::fmt::Debug for Caller {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Identity { agent, user, conversation, turn, request, scopes, context } = &*self.0;
+        (f.debug_struct("Caller")
+            .field("agent", agent)
+            .field("user", user)
+            .field("conversation", conversation))
+        .field("turn", turn)
+        .field("request", request)
+        .field("scopes", scopes)
+        .field("context", &context.keys())
+        .finish()
     }
 }

@@ -20,11 +20,13 @@
 
 use std::any::{TypeId, type_name};
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use skills_core::__private::linked;
+
+use tokio::sync::OnceCell;
 
 use crate::dispatch::block_on;
 use crate::{
@@ -41,7 +43,7 @@ pub struct Trial {
     name: &'static str,
     caller: Caller,
     builder: Mutex<Option<DispatcherBuilder>>,
-    dispatcher: OnceLock<Dispatcher>,
+    dispatcher: OnceCell<Dispatcher>,
 }
 
 impl Trial {
@@ -62,7 +64,7 @@ impl Trial {
             name: descriptor.name,
             caller,
             builder: Mutex::new(Some(builder)),
-            dispatcher: OnceLock::new(),
+            dispatcher: OnceCell::new(),
         }
     }
 
@@ -97,14 +99,21 @@ impl Trial {
     /// [`Trial::call`], on the test's own runtime.
     #[allow(clippy::missing_panics_doc, reason = "they are those of `call`")]
     pub async fn call_async<'a>(&'a self, arguments: impl Into<Arguments<'a>>) -> Tried {
-        let build = || self.builder.lock().take().expect("the trial failed to start").build().unwrap();
+        let build = async || {
+            let builder = self.builder.lock().take().expect("the trial failed to start");
+            builder.start().await.unwrap()
+        };
         let progress = Arc::new(Mutex::new(Vec::new()));
         let heard = Arc::clone(&progress);
         let options = CallOptions::new().one_shot().approver(|_| async { true });
         let options = options.progress(move |update| heard.lock().push(update));
         let arguments: Arguments<'_> = arguments.into();
-        let outcome =
-            self.dispatcher.get_or_init(build).call_with(&self.caller, self.name, arguments, &options).await;
+        let outcome = self
+            .dispatcher
+            .get_or_init(build)
+            .await
+            .call_with(&self.caller, self.name, arguments, &options)
+            .await;
         let progress = std::mem::take(&mut *progress.lock());
         Tried { outcome, progress }
     }

@@ -271,3 +271,63 @@ fn metrics_count_calls_and_invented_names_make_no_series() {
     ];
     assert_eq!(*series.0.lock().unwrap(), expected);
 }
+
+#[test]
+fn a_secret_in_the_wrong_place_or_for_another_version_stays_hidden() {
+    let (records, newer) = (
+        Records::default(),
+        crate::support::saying("sign_in", "", |spec| spec.version = "3.0.0-rc.1".into()),
+    );
+    let builder = Dispatcher::builder(only(&["sign_in"]).merge(newer).unwrap()).audit(records.clone());
+    let dispatcher = builder.agent("denied", AgentPolicy::new().deny(["sign_in"])).build().unwrap();
+    let long = "hunter2 ".repeat(30);
+    for (caller, arguments) in [
+        (Caller::new("denied"), json!({ "name": "ada", "password": "hunter2" })),
+        (member(), json!({ "name": "ada", "password": long, "days": long })),
+        (member(), json!({ "days": r#"{"password":"hunter2"}"# })),
+    ] {
+        let caller = caller.context("token", "hunter2");
+        let said = format!(
+            "{:?} {caller:?} {:?}",
+            dispatcher.call_blocking(&caller, "sign_in", arguments),
+            records.take()
+        );
+        assert!(!said.contains("hunter2"), "{said}");
+    }
+}
+
+/// Takes a few bytes at a time, and fails on every third write or flush.
+struct Stutter(Buffer, u32);
+
+impl Stutter {
+    fn step(&mut self) -> io::Result<()> {
+        self.1 += 1;
+        if self.1.is_multiple_of(3) { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) }
+    }
+}
+
+impl Write for Stutter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.step()?;
+        self.0.write(&bytes[..bytes.len().min(100)])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.step()
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_log_that_fails_now_and_then_gets_each_line_once() {
+    let (buffer, caller) = (Buffer::default(), caller());
+    let dispatcher = builder("counted").audit(JsonLines::new(Stutter(buffer.clone(), 0))).build().unwrap();
+    for _ in 0..3 {
+        _ = tokio::join!(
+            dispatcher.call(&caller, "counted", "{}"),
+            dispatcher.call(&caller, "counted", "{}")
+        );
+    }
+    let log = String::from_utf8(buffer.0.lock().unwrap().clone()).unwrap();
+    let ids: std::collections::BTreeSet<_> = log.lines().map(|line| parse(line)["id"].to_string()).collect();
+    assert_eq!((ids.len(), log.lines().count()), (6, 6));
+}

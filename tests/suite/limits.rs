@@ -5,8 +5,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use skills_runtime::spec::{Limit, SkillSpec};
-use skills_runtime::{Caller, Dispatcher, DispatcherBuilder, Error, Reason, Registry, State, Update, skill};
+use skills_runtime::spec::{Limit, Limits, SkillSpec};
+use skills_runtime::{
+    Caller, Dispatcher, DispatcherBuilder, Error, Reason, Registry, Revision, State, Update, skill,
+};
 use tokio::time::{advance, sleep};
 
 use crate::support::{caller, echo, only, saying};
@@ -257,4 +259,24 @@ fn only_reads_are_cached() {
     let dispatcher = Dispatcher::builder(skills).cache(Duration::from_secs(60)).build().unwrap();
     let twice = |name| [(); 2].map(|()| dispatcher.call_blocking(&caller(), name, "{}").is_cached())[1];
     assert_eq!(["write", "stubborn", "patient"].map(twice), [false, true, false]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn calls_in_flight_count_against_a_revised_cap() {
+    for (cap, began) in [(1, ["0", "0", "4", "5"]), (3, ["0", "0", "0", "1"])] {
+        let (dispatcher, caller) =
+            (counting(&["capped"]).state(tokio::time::Instant::now()).build().unwrap(), caller());
+        let call =
+            async |seconds: u64| dispatcher.call(&caller, "capped", json!({ "seconds": seconds })).await;
+        let limits = Limits { concurrency: std::num::NonZero::new(cap).map(Limit::Of), ..Limits::UNSET };
+        let revise = async {
+            dispatcher
+                .update(Update::new().revise("capped", Revision { limits, ..Revision::default() }))
+                .unwrap()
+        };
+        let (a, b, (), c, d) = tokio::join!(biased; call(3), call(4), revise, call(1), call(1));
+        let mut starts = [a.text(), b.text(), c.text(), d.text()];
+        starts.sort_unstable();
+        assert_eq!(starts, began);
+    }
 }

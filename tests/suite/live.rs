@@ -50,6 +50,12 @@ fn a_withdrawn_permission_holds_at_once_in_a_view() {
         (Update::new().agent("test", AgentPolicy::new().read_only()), Reason::Denied),
         (replaced(|spec| spec.access.deny_agents = vec!["test".into()]), Reason::Denied),
         (replaced(|spec| spec.access.scopes = vec!["admin".into()]), Reason::MissingScope),
+        (
+            Update::new().add_skills(saying("greet", "new", |spec| {
+                (spec.version, spec.access.scopes) = ("2.0.0".into(), vec!["admin".into()]);
+            })),
+            Reason::MissingScope,
+        ),
         (replaced(|spec| spec.access.confirm = true), Reason::NotApproved),
         (
             replaced(|spec| {
@@ -281,4 +287,33 @@ async fn a_shutdown_reports_work_that_would_not_stop() {
             .to_string()
             .contains("still in flight")
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_skill_starts_once_state_is_cleaned_up() {
+    let (journal, caller) = (Arc::new(Journal::default()), caller());
+    let builder = builder("toil").shared_state(Arc::clone(&journal)).hook(Stage::Read, |_| async {
+        sleep(Duration::from_secs(20)).await;
+        Ok(())
+    });
+    let dispatcher = builder.build().unwrap();
+    let (outcome, _) = tokio::join!(biased; dispatcher.call(&caller, "toil", r#"{"seconds":0}"#), dispatcher.shutdown(Duration::ZERO));
+    assert_eq!((outcome.reason(), &*journal.entries()), (Some(Reason::Cancelled), ""));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_withheld_timeout_still_stops_its_batch_and_a_dropped_batch_records_every_call() {
+    let (records, caller) = (Records::default(), caller());
+    let builder = builder("toil").state(Journal::default()).audit(records.clone());
+    let dispatcher = builder.hook(Stage::Shape, |_| async { Err(Error::rejected("no")) }).build().unwrap();
+    let calls =
+        [100, 0, 0].map(|seconds| skills_runtime::ToolCall::new("toil", json!({ "seconds": seconds })));
+    let outcomes = dispatcher.call_all(&caller, &calls).await;
+    assert!(
+        outcomes[0].text().contains("withheld. It may have taken effect") && outcomes[0].cause().is_some()
+    );
+    assert!(timeout(Duration::from_secs(1), dispatcher.call_all(&caller, &calls)).await.is_err());
+    let reasons: Vec<_> = records.take().iter().filter_map(|record| record.reason).collect();
+    assert_eq!(reasons[..3], [Reason::TimedOut, Reason::Skipped, Reason::Skipped]);
+    assert_eq!(reasons[3..], [Reason::Cancelled; 3]);
 }

@@ -201,3 +201,23 @@ async fn without_a_way_back_a_background_skill_is_waited_for_and_reports_to_the_
     assert_eq!((tried.value(), tried.progress().len()), (Export { rows: vec![0], owner: "Ada".into() }, 1));
     trial.call_async(json!({ "rows": 13 })).await.assert_failed("unlucky");
 }
+
+#[tokio::test]
+async fn no_task_starts_for_a_call_that_was_cancelled_or_withdrawn_meanwhile() {
+    for way in [Reason::Cancelled, Reason::Denied] {
+        let (stop, live) = (Cancellation::new(), Arc::new(std::sync::OnceLock::<Dispatcher>::new()));
+        let (options, known) = (CallOptions::new().cancellation(stop.clone()), Arc::clone(&live));
+        let builder = builder("export").hook(skills_runtime::Stage::Read, move |_| {
+            match way {
+                Reason::Cancelled => stop.cancel(),
+                _ => known.get().unwrap().update(Update::new().disable("export")).unwrap(),
+            }
+            async { Ok(()) }
+        });
+        let dispatcher = live.get_or_init(|| builder.build().unwrap());
+        assert_eq!(
+            dispatcher.call_with(&exporter(), "export", r#"{"rows":1}"#, &options).await.reason(),
+            Some(way)
+        );
+    }
+}

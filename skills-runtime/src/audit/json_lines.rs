@@ -1,5 +1,6 @@
 //! Records as lines of JSON.
 
+use std::collections::HashSet;
 use std::fs::OpenOptions;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -13,8 +14,22 @@ pub struct JsonLines(Mutex<Log>);
 
 struct Log {
     writer: Box<dyn Write + Send>,
-    /// The last line may lack its end, and the next must not be joined to it.
-    is_torn: bool,
+    /// What the writer has not taken yet, so that a failed write goes on where it stopped.
+    unwritten: Vec<u8>,
+    /// The records that are in there or written, and will be asked for again.
+    failed: HashSet<String>,
+}
+
+impl Log {
+    fn drain(&mut self) -> io::Result<()> {
+        while !self.unwritten.is_empty() {
+            match self.writer.write(&self.unwritten)? {
+                0 => return Err(io::ErrorKind::WriteZero.into()),
+                taken => drop(self.unwritten.drain(..taken)),
+            }
+        }
+        self.writer.flush()
+    }
 }
 
 impl JsonLines {
@@ -32,26 +47,28 @@ impl JsonLines {
             file.seek(SeekFrom::End(-1))?;
             file.read_exact(&mut last)?;
         }
-        Ok(Self(Mutex::new(Log { writer: Box::new(file), is_torn: last != *b"\n" })))
+        let mut log = Self::new(file);
+        // A crash may have torn the last line, and the next must not be joined to it.
+        log.0.get_mut().unwritten.extend((last != *b"\n").then_some(b'\n'));
+        Ok(log)
     }
 
     /// Writes to anything else, such as standard error.
     pub fn new(writer: impl Write + Send + 'static) -> Self {
-        Self(Mutex::new(Log { writer: Box::new(writer), is_torn: false }))
+        Self(Mutex::new(Log { writer: Box::new(writer), unwritten: Vec::new(), failed: HashSet::new() }))
     }
 }
 
 impl AuditSink for JsonLines {
     async fn write(&self, record: &Record) -> io::Result<()> {
         let mut line = Vec::with_capacity(1024);
-        line.push(b'\n');
         serde_json::to_writer(&mut line, record)?;
         line.push(b'\n');
         let log = &mut *self.0.lock();
-        let start = usize::from(!std::mem::replace(&mut log.is_torn, true));
-        log.writer.write_all(&line[start..])?;
-        log.is_torn = false;
-        log.writer.flush()
+        if !log.failed.remove(&record.id) {
+            log.unwritten.append(&mut line);
+        }
+        log.drain().inspect_err(|_| _ = log.failed.insert(record.id.clone()))
     }
 }
 

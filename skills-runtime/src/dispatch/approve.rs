@@ -55,7 +55,10 @@ impl Default for Approver {
 impl Approver {
     /// Stops a call whose approval the front end will fetch in a round of its own.
     pub fn defer(&self, request: Request<'_>, skill: &Skill, notes: &Notes) -> Result<(), Stop> {
-        if skill.access.confirm && request.options.defers_approval && self.decide.is_none() {
+        if skill.access.confirm
+            && request.options.defers_approval
+            && self.decide.as_ref().or(request.options.approver.as_ref()).is_none()
+        {
             return Err(Stop::AwaitingApproval(Box::new(approval(request, skill, notes))));
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! Several calls from one reply.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use futures_util::{StreamExt, stream};
 use skills_core::Caller;
 
@@ -16,6 +18,8 @@ pub(super) struct Batch<'a> {
     dispatcher: Dispatcher,
     caller: &'a Caller,
     calls: Vec<(&'a ToolCall, CallOptions)>,
+    /// How many have begun, and so will record themselves.
+    begun: AtomicUsize,
 }
 
 impl<'a> Batch<'a> {
@@ -30,7 +34,7 @@ impl<'a> Batch<'a> {
             (call, CallOptions { id: options.id.or_else(|| call.id.clone()), ..options })
         };
         let dispatcher = if dispatcher.pinned.is_some() { dispatcher.clone() } else { dispatcher.view() };
-        Self { dispatcher, caller, calls: calls.iter().map(with_id).collect() }
+        Self { dispatcher, caller, calls: calls.iter().map(with_id).collect(), begun: AtomicUsize::new(0) }
     }
 
     pub async fn run(self) -> Vec<Outcome> {
@@ -42,8 +46,7 @@ impl<'a> Batch<'a> {
         for group in groups {
             let first = &group[0];
             if !has_effects(first) {
-                let pending: Vec<_> =
-                    group.iter().map(|one| call::call(self.request(one), one.0.into())).collect();
+                let pending: Vec<_> = group.iter().map(|one| self.one(one, None)).collect();
                 outcomes.extend(stream::iter(pending).buffered(MAX_TOGETHER).collect::<Vec<_>>().await);
             } else if let Some(earlier) = unsettled {
                 let words = format!(
@@ -51,9 +54,9 @@ impl<'a> Batch<'a> {
                     first.0.name
                 );
                 let stop = Stop::refused(Reason::Skipped, words, None);
-                outcomes.push(call::skip(self.request(first), first.0.into(), stop).await);
+                outcomes.push(self.one(first, Some(stop)).await);
             } else {
-                let outcome = call::call(self.request(first), first.0.into()).await;
+                let outcome = self.one(first, None).await;
                 unsettled = outcome.is_unsettled().then_some(&first.0.name);
                 outcomes.push(outcome);
             }
@@ -64,12 +67,28 @@ impl<'a> Batch<'a> {
     pub async fn refuse_as_cut_off(self) -> Vec<Outcome> {
         let mut outcomes = Vec::with_capacity(self.calls.len());
         for one in &self.calls {
-            outcomes.push(call::skip(self.request(one), one.0.into(), Stop::ReplyCutOff).await);
+            outcomes.push(self.one(one, Some(Stop::ReplyCutOff)).await);
         }
         outcomes
     }
 
+    async fn one(&self, one: &(&ToolCall, CallOptions), stop: Option<Stop>) -> Outcome {
+        self.begun.fetch_add(1, Ordering::Relaxed);
+        match stop {
+            None => call::call(self.request(one), one.0.into()).await,
+            Some(stop) => Box::pin(call::skip(self.request(one), one.0.into(), stop)).await,
+        }
+    }
+
     fn request<'r>(&'r self, (call, options): &'r (&ToolCall, CallOptions)) -> Request<'r> {
         Request { dispatcher: &self.dispatcher, caller: self.caller, name: &call.name, options }
+    }
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        for one in &self.calls[self.begun.load(Ordering::Relaxed)..] {
+            drop(call::unread(self.request(one), one.0.into()));
+        }
     }
 }

@@ -139,7 +139,7 @@ impl DispatcherBuilder {
     }
 
     /// Whether there are `read_more` and `query_task_result`, as by default. Without them, the rest
-    /// of a long result is not kept, and a `background` skill is waited for like any other.
+    /// of a long result is not kept, and a `background` skill is waited for.
     pub fn built_ins(mut self, built_ins: bool) -> Self {
         self.plan.has_built_ins = built_ins;
         self
@@ -292,7 +292,7 @@ impl DispatcherBuilder {
             lists: Lists::default(),
             has_metrics: self.has_metrics,
             has_built_ins: plan.has_built_ins,
-            guards_all: defaults.guard_all() || gates.overall.is_some(),
+            guards_all: defaults.guard_all() || gates.caps_all(),
             is_watched: !sinks.is_empty() || !hooks.is_empty(),
             digests: Digests::default(),
             cache: Cache::default(),

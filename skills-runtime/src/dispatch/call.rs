@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use skills_core::__private::{Job, Output};
-use skills_core::Caller;
+use skills_core::{Caller, Cancellation};
 
 use super::limits::{self, Lookup};
 use super::outcome::Success;
@@ -40,6 +40,14 @@ impl<'a> Request<'a> {
             timeout,
             cancellations: [self.options.cancellation.as_ref(), Some(&self.shared().activity.stopping)],
         }
+    }
+
+    /// Nothing may begin for a call that nobody waits for, or once state is being cleaned up.
+    #[inline]
+    pub fn still_wanted(self) -> Result<(), Stop> {
+        let is_cancelled =
+            self.wait(None).cancellations.into_iter().flatten().any(Cancellation::is_cancelled);
+        if is_cancelled { Err(Stop::Cancelled { has_started: false }) } else { Ok(()) }
     }
 
     pub fn starts_task(self, skill: &Skill) -> bool {
@@ -89,10 +97,15 @@ pub(super) fn call<'a>(
 
 /// Ends a call that is not even read.
 pub(super) async fn skip<'a>(request: Request<'a>, arguments: Arguments<'a>, stop: Stop) -> Outcome {
-    let mut call = Call::new(request, arguments);
-    call.skill = request.dispatcher.find(request.caller, request.name);
+    let mut call = unread(request, arguments);
     let outcome = call.conclude(Err(stop));
     call.finish(outcome).await
+}
+
+pub(super) fn unread<'a>(request: Request<'a>, arguments: Arguments<'a>) -> Call<'a> {
+    let mut call = Call::new(request, arguments);
+    call.skill = request.dispatcher.find(request.caller, request.name);
+    call
 }
 
 impl<'a> Call<'a> {
@@ -204,7 +217,7 @@ impl<'a> Call<'a> {
     /// The last stages, with their hooks.
     async fn finish(&mut self, mut outcome: Outcome) -> Outcome {
         if let Err(stop) = self.after(Stage::Shape, &outcome).await {
-            outcome = self.conclude(Err(stop));
+            outcome = wording::withheld(outcome, stop, self.request.name, &self.notes.secrets);
         }
         self.record_and_wait(&outcome).await;
         if let Err(stop) = self.after(Stage::Record, &outcome).await {
@@ -279,6 +292,7 @@ async fn guarded(
             output
         }
         lookup => {
+            request.still_wanted()?;
             // Before the rate, since the call will come again.
             shared.approver.defer(request, skill, notes)?;
             if let Some(rate) = shared.defaults.rate(skill) {
@@ -288,6 +302,8 @@ async fn guarded(
                 Box::pin(shared.approver.ask(request, skill, notes)).await?;
             }
             if request.starts_task(skill) {
+                request.still_wanted()?;
+                request.dispatcher.still_permits(request.caller, skill)?;
                 return Box::pin(tasks::start(request, skill, notes, job)).await;
             }
             let output = work(request, skill, notes, job).await?;

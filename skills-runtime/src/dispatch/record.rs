@@ -20,7 +20,7 @@ use super::secrets::Secrets;
 use super::wait::until_written;
 use super::{Outcome, Shared, executor, random_id, telemetry};
 use crate::arguments::{HIDDEN, words};
-use crate::registry::{Body, Skill};
+use crate::registry::Body;
 use crate::{Arguments, AuditSink, Record, RecordKind};
 
 const MAX_SUMMARY_CHARS: usize = 200;
@@ -105,10 +105,7 @@ fn written(call: &Call<'_>, watch: &Watch, outcome: &Outcome) -> Record {
     let (Request { caller, name, options, .. }, notes) = (call.request, &call.notes);
     let arguments = match &notes.arguments {
         Some(arguments) => Some(notes.secrets.scrub_value(Value::clone(arguments))),
-        // A denied skill is unknown to the caller alone.
-        None => (outcome.skill.clone())
-            .or_else(|| call.request.shared().live().registry.versions_of(name).last().cloned())
-            .and_then(|skill| attempted(&skill, &call.arguments)),
+        None => attempted(call.request, &call.arguments),
     };
     Record {
         format_version: Record::FORMAT_VERSION,
@@ -157,19 +154,25 @@ fn summary(outcome: &Outcome, secrets: &Secrets) -> String {
 }
 
 /// Arguments that were never found valid. In those, a secret may be under any key but a plain, known one.
-fn attempted(skill: &Skill, sent: &Arguments<'_>) -> Option<Value> {
-    let prepared = skill.prepared().ok()?;
-    if prepared.secrets.is_empty() {
-        return sent
-            .to_value()
-            .or_else(|| Some(words::clipped(sent.as_text()?, MAX_UNREADABLE_CHARS).into()));
+fn attempted(request: Request<'_>, sent: &Arguments<'_>) -> Option<Value> {
+    // The skill may be denied, or gone, so any version that the caller could have meant counts.
+    let catalogs = [request.shared().live(), request.dispatcher.definitions()];
+    let versions = catalogs.iter().flat_map(|catalog| catalog.registry.versions_of(request.name));
+    let versions: Vec<_> = versions.map(|skill| skill.prepared().ok()).collect::<Option<_>>()?;
+    let names: Vec<_> = versions.iter().flat_map(|prepared| prepared.secrets.clone()).collect();
+    if names.is_empty() {
+        let text = || Some(words::clipped(sent.as_text()?, MAX_UNREADABLE_CHARS).into());
+        return versions.first().and_then(|_| sent.to_value().or_else(text));
     }
     let mut arguments = sent.to_value().filter(Value::is_object)?;
-    let secrets = Secrets::of(Node::new(&tape::from_value(&arguments)), &prepared.secrets);
-    let known = &prepared.contract.schema().as_value()["properties"];
+    let secrets = Secrets::of(Node::new(&tape::from_value(&arguments)), &names);
+    let is_known = |key: &str| {
+        versions.iter().any(|prepared| prepared.contract.schema().as_value()["properties"].get(key).is_some())
+    };
     for (key, value) in arguments.as_object_mut()? {
-        if known.get(key).is_none() || prepared.secrets.contains(key) || value.is_object() || value.is_array()
-        {
+        let has_structure =
+            value.as_str().map_or(value.is_object() || value.is_array(), |text| text.contains(['{', '[']));
+        if has_structure || names.contains(key) || !is_known(key) {
             *value = HIDDEN.into();
         }
     }

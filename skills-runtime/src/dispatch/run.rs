@@ -29,9 +29,7 @@ pub(super) fn start(
     job: &mut Job,
     cx: &mut Context<'_>,
 ) -> Poll<Ending> {
-    if request.options.cancellation.as_ref().is_some_and(Cancellation::is_cancelled) {
-        return Poll::Ready(Err(Stop::Cancelled { has_started: false }));
-    }
+    request.still_wanted()?;
     notes.has_started = true;
     let polled = if skill.execution == Execution::Executor { poll(job, cx) } else { Poll::Pending };
     if !skill.effects.read_only {

@@ -33,6 +33,12 @@ impl Secrets {
         self.0.is_empty()
     }
 
+    /// For a short text that may have been clipped inside a secret.
+    pub fn may_be_in(&self, text: &str) -> bool {
+        const TELLING_CHARS: usize = 8;
+        self.0.iter().any(|secret| text.contains(&secret.chars().take(TELLING_CHARS).collect::<String>()))
+    }
+
     pub fn scrub(&self, text: String) -> String {
         if self.is_empty() { text } else { self.scrubber()(&text) }
     }

@@ -10,6 +10,7 @@ use skills_core::Caller;
 
 use super::AgentPolicy;
 use super::versions::{Choice, newest_stable};
+use crate::dispatch::admit;
 use crate::manifest::BuiltIn;
 use crate::registry::Skill;
 use crate::{Finding, Registry, Revision};
@@ -97,11 +98,12 @@ impl Catalog {
     }
 
     /// The definition whose rules now hold for a version that was resolved earlier, if the agent may use it.
+    /// A caller that has lost the name, through a newer version, has lost the older ones too.
     pub fn successor(&self, caller: &Caller, name: &str, version: &Version) -> Option<&Arc<Skill>> {
-        self.by_name.get(name)?;
+        let current = self.find(caller, name)?;
         match self.registry.versions_of(name).iter().find(|skill| skill.version == *version) {
-            Some(same) => self.permits(caller, same).then_some(same),
-            None => self.find(caller, name),
+            Some(same) if admit::has_scopes(current, caller) => self.permits(caller, same).then_some(same),
+            _ => Some(current),
         }
     }
 

@@ -36,10 +36,13 @@ impl<'a> Pages<'a> {
         if start.byte == self.text.len() {
             return None;
         }
-        while let Some((first, bytes, chars)) = self.unit() {
-            if self.at.char + chars - start.char > limit {
-                break;
-            }
+        if self.at.char - start.char > limit {
+            // The page before was longer, and was scanned past the end of this one.
+            *self = Self { start, ..Self::new(self.text, self.is_json) };
+        }
+        while let Some((first, bytes, chars)) = self.unit()
+            && self.at.char + chars <= start.char + limit
+        {
             self.at = Place { byte: self.at.byte + bytes, char: self.at.char + chars };
             self.follow(first);
         }
@@ -107,6 +110,12 @@ mod tests {
         assert_eq!(pages("one two\nthree four", false, 12), ["one two\n", "three four"]);
         assert_eq!(pages("a\n界界界界界界", false, 6), ["a\n界界界界", "界界"]);
         assert_eq!(pages(r#""abcde\ud83d\ude00""#, true, 13), [r#""abcde"#, r#"\ud83d\ude00""#]);
+    }
+
+    #[test]
+    fn a_page_may_be_shorter_than_the_one_before() {
+        let mut pages = Pages::new(r#"["a","xxxxxxxxxxxxxxxxxxxx"]"#, true);
+        assert_eq!([pages.next(20), pages.next(4), pages.next(4)], [r#"["a","#, "\"xxx", "xxxx"].map(Some));
     }
 
     fn value(random: &mut fastrand::Rng, depth: u8) -> Value {

@@ -12,7 +12,7 @@ use crate::dispatch::random_id;
 use crate::dispatch::secrets::Secrets;
 use crate::dispatch::stop::{Reason, Stop};
 use crate::registry::Skill;
-use crate::{Fault, FaultKind};
+use crate::{Fault, FaultKind, Outcome};
 
 /// An error is no result, so it is clipped and not paged.
 const MAX_MESSAGE_CHARS: usize = 4000;
@@ -47,7 +47,10 @@ pub(crate) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &S
                 format!("The call to `{name}` was cancelled.{}", if is_unsettled { CAUTION } else { "" });
             Failed { is_unsettled, ..failed(ErrorClass::Business, Reason::Cancelled, text) }
         }
-        Stop::Arguments(faults) => arguments(&format!("`{name}` did not run."), faults),
+        Stop::Arguments(faults) => {
+            let faults = faults.into_iter().map(|fault| without_secrets(fault, skill, secrets));
+            arguments(&format!("`{name}` did not run."), faults.collect())
+        }
         Stop::Returned(error) => match error.into() {
             Failure::Invalid { path, message } => arguments(
                 &format!("`{name}` refused its arguments."),
@@ -70,6 +73,27 @@ pub(crate) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &S
             ..internal(name, "timed out", format!("timed out after {limit:?}").into(), may_have_acted)
         },
     }
+}
+
+/// An outcome whose text a hook objects to. A failure stays what it was for the host and for its batch.
+pub(crate) fn withheld(mut outcome: Outcome, objection: Stop, name: &str, secrets: &Secrets) -> Outcome {
+    match &mut outcome.ending {
+        Ok(_) => outcome.ending = Err(Box::new(failure(objection, name, outcome.skill.as_deref(), secrets))),
+        Err(failed) => {
+            let caution = if failed.text.contains(CAUTION) { CAUTION } else { "" };
+            failed.text =
+                format!("The call to `{name}` did not succeed, and the reason is withheld.{caution}");
+        }
+    }
+    outcome
+}
+
+/// A secret may also have been sent in the wrong place, even inside encoded JSON.
+fn without_secrets(fault: Fault, skill: Option<&Skill>, secrets: &Secrets) -> Fault {
+    let names = skill.and_then(|skill| skill.prepared().ok()).map_or(&[][..], |prepared| &prepared.secrets);
+    let is_harmless =
+        |text: &String| !secrets.may_be_in(text) && !names.iter().any(|name| text.contains(name));
+    Fault { received: fault.received.filter(is_harmless), ..fault }
 }
 
 pub(crate) fn failed(class: ErrorClass, reason: Reason, text: String) -> Failed {
