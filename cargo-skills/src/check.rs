@@ -9,7 +9,7 @@ use skills_runtime::{Diff, Finding, Manifest, Severity};
 
 use crate::cli::{Check, Source};
 use crate::source::{self, Skills};
-use crate::{Verdict, output};
+use crate::{Verdict, terminal};
 
 /// Warnings and notes that no skill can allow for itself.
 const OTHER_CODES: [&str; 5] = ["default", "example", "panic-abort", "too-many-tools", "unlinked"];
@@ -32,9 +32,9 @@ pub fn run(options: &Check, source: &Source, out: &mut impl Write) -> Result<Ver
     let diff = checked_in.and_then(|old| Some(old.diff(&skills.into_manifest().ok()?)));
 
     if options.json {
-        output::json(&json!({ "findings": findings, "changes": diff }).to_string(), out)?;
+        terminal::json(&json!({ "findings": findings, "changes": diff }).to_string(), out)?;
     } else {
-        output::findings(&findings, out)?;
+        terminal::findings(&findings, out)?;
         writeln!(out, "errors: {errors}, warnings: {warnings}, notes: {notes}")?;
         if let Some((diff, path)) = diff.as_ref().zip(options.against.as_ref()) {
             changes(diff, out)?;
@@ -69,7 +69,7 @@ fn allowance(entry: &str) -> Result<(String, Option<&str>)> {
 pub fn diff(old: &Manifest, new: &Manifest, json: bool, out: &mut impl Write) -> Result<Verdict> {
     let diff = old.diff(new);
     if json {
-        output::json(&serde_json::to_string(&diff)?, out)?;
+        terminal::json(&serde_json::to_string(&diff)?, out)?;
     } else {
         changes(&diff, out)?;
     }
@@ -78,10 +78,10 @@ pub fn diff(old: &Manifest, new: &Manifest, json: bool, out: &mut impl Write) ->
 
 fn changes(diff: &Diff, out: &mut impl Write) -> Result<()> {
     for change in diff.changes() {
-        writeln!(out, "{}", output::harmless(&change.to_string()))?;
+        writeln!(out, "{}", terminal::harmless(&change.to_string()))?;
     }
     if diff.breaks_silently() {
-        writeln!(out, "{}: a breaking change has no major version bump", output::label(Severity::Error))?;
+        writeln!(out, "{}: a breaking change has no major version bump", terminal::label(Severity::Error))?;
     } else if diff.changes().is_empty() {
         writeln!(out, "No changes.")?;
     }

@@ -94,6 +94,9 @@ pub struct Export {
     /// Leave `read_more` and `query_task_result` out of a provider's list
     #[arg(long)]
     pub no_built_ins: bool,
+    /// For skill-md: the command whose `call` an agent should run [default: the package's binary, if it uses skills-cli]
+    #[arg(long, value_name = "COMMAND")]
+    pub program: Option<String>,
     /// Write to this file instead of standard output; for skill-md, into this folder
     #[arg(short, long, value_name = "PATH", required_if_eq("format", "skill-md"))]
     pub out: Option<PathBuf>,

@@ -4,16 +4,15 @@ mod build_settings;
 mod check;
 mod cli;
 mod export;
-mod output;
 mod package;
 mod probe;
 mod source;
-mod view;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
+use skills_cli::__private::{terminal, view};
 use skills_runtime::Report;
 
 use cli::{Cli, Command};
@@ -34,23 +33,16 @@ fn main() -> ExitCode {
         .enumerate()
         .filter(|(at, word)| *at != 1 || word != "skills")
         .map(|(_, word)| word);
-    let mut out = Vec::new();
-    let verdict = run(&Cli::parse_from(arguments), &mut out).and_then(|verdict| {
-        match anstream::stdout().write_all(&out) {
-            // `| head` has seen enough.
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(verdict),
-        }
-    });
+    let verdict = terminal::print(|out| run(&Cli::parse_from(arguments), out));
     ExitCode::from(verdict.unwrap_or_else(|error| complain(&error)) as u8)
 }
 
 fn run(cli: &Cli, out: &mut impl Write) -> anyhow::Result<Verdict> {
     let manifest = || source::Skills::load(&cli.source)?.into_manifest();
     match &cli.command {
-        Command::List { json } => view::list(&manifest()?, *json, out),
-        Command::Show { name, json } => view::show(&manifest()?, name, *json, out),
-        Command::Manifest(options) => export::run(options, manifest, out),
+        Command::List { json } => view::list(&manifest()?, *json, out).map(|()| Verdict::Fine),
+        Command::Show { name, json } => view::show(&manifest()?, name, *json, out).map(|()| Verdict::Fine),
+        Command::Manifest(options) => export::run(options, &cli.source, out),
         Command::Check(options) => check::run(options, &cli.source, out),
         Command::Diff { old, new, json } => check::diff(&source::read(old)?, &source::read(new)?, *json, out),
         Command::LoadProbe { library } => probe::load(library),
@@ -58,18 +50,9 @@ fn run(cli: &Cli, out: &mut impl Write) -> anyhow::Result<Verdict> {
 }
 
 fn complain(error: &anyhow::Error) -> Verdict {
-    let Some(report) = error.downcast_ref::<Report>() else {
-        anstream::eprintln!(
-            "{}: {}",
-            output::label(skills_runtime::Severity::Error),
-            output::harmless(&format!("{error:#}"))
-        );
-        return Verdict::CouldNotRun;
-    };
-    let _ = output::findings(report.findings(), &mut anstream::stderr());
-    if report.findings().iter().any(|finding| finding.code == "file") {
-        Verdict::CouldNotRun
-    } else {
-        Verdict::Errors
+    terminal::complain(error);
+    match error.downcast_ref::<Report>() {
+        Some(report) if report.findings().iter().all(|finding| finding.code != "file") => Verdict::Errors,
+        _ => Verdict::CouldNotRun,
     }
 }

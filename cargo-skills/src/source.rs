@@ -42,6 +42,13 @@ impl<'a> Skills<'a> {
         })
     }
 
+    /// The binary that has the command `call`.
+    pub fn program(&self) -> Option<String> {
+        let Self::Compiled(package, _) = self else { return None };
+        package.own.dependencies.iter().find(|dependency| dependency.name == "skills-cli")?;
+        Some(package.targets().ok()?.into_iter().find(|target| target.is_bin())?.name.clone())
+    }
+
     pub fn into_manifest(self) -> Result<Manifest> {
         match self {
             Self::Listed(manifest) => Ok(manifest),

@@ -272,7 +272,7 @@ async fn calls_in_flight_count_against_a_revised_cap() {
         let revise = async {
             dispatcher
                 .update(Update::new().revise("capped", Revision { limits, ..Revision::default() }))
-                .unwrap()
+                .unwrap();
         };
         let (a, b, (), c, d) = tokio::join!(biased; call(3), call(4), revise, call(1), call(1));
         let mut starts = [a.text(), b.text(), c.text(), d.text()];

@@ -1,9 +1,10 @@
 //! Builds each system in a binary of its own, runs them in turn, and prints Markdown tables.
 //!
-//! Name the parts to run (`calls`, `policies`, `faults`, `check`, `build`), or none for all of them.
+//! Name the parts to run (`calls`, `policies`, `faults`, `mcp`, `start`, `check`, `build`), or none for all of them.
 
 mod calls;
 mod compile;
+mod mcp;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,18 +19,14 @@ fn run(command: &mut Command) {
 
 /// One package at a time, so that no peer's features reach another.
 fn build(package: &str, features: &str) -> PathBuf {
+    build_binary(package, package, features)
+}
+
+fn build_binary(package: &str, binary: &str, features: &str) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
-    run(cargo.current_dir(workspace()).args([
-        "build",
-        "--release",
-        "--target-dir",
-        "target",
-        "-p",
-        package,
-        "--features",
-        features,
-    ]));
-    workspace().join("target/release").join(package)
+    cargo.current_dir(workspace()).args(["build", "--release", "--target-dir", "target"]);
+    run(cargo.args(["-p", package, "--bin", binary, "--features", features]));
+    workspace().join("target/release").join(binary)
 }
 
 /// Without heap trimming, which would make rmcp look twice as slow on large calls.
@@ -55,6 +52,12 @@ fn main() {
     }
     if wanted("faults") {
         run(program(&build("ours", "heap")).arg("faults"));
+    }
+    if wanted("mcp") {
+        mcp::throughput();
+    }
+    if wanted("start") {
+        mcp::start();
     }
     let subcommands: Vec<_> = ["check", "build"].into_iter().filter(|part| wanted(part)).collect();
     if !subcommands.is_empty() {

@@ -74,7 +74,7 @@ pub fn lines(count: usize) -> String {
 }
 
 /// Each workload's name, tool and arguments.
-fn calls() -> [(&'static str, &'static str, String); 3] {
+pub fn calls() -> [(&'static str, &'static str, String); 3] {
     [
         ("small", "add", r#"{"a":1234,"b":5678}"#.into()),
         ("typical", "search", TYPICAL.into()),

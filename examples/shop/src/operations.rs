@@ -5,7 +5,7 @@ use std::time::Duration;
 use skills_runtime::serde_json::json;
 use skills_runtime::{Caller, Record, Report, Update};
 
-use crate::replay;
+use crate::tour::replay;
 
 pub async fn show() -> Result<(), Report> {
     let audit = |record: &Record| {

@@ -38,8 +38,11 @@ pub struct DispatcherBuilder {
     store: Arc<dyn Store>,
     gates: Gates,
     surges: Option<Surges>,
+    on_start: Vec<OnStart>,
     findings: Vec<Finding>,
 }
+
+type OnStart = Box<dyn FnOnce(&Dispatcher) + Send>;
 
 impl DispatcherBuilder {
     pub(super) fn new(registry: Registry) -> Self {
@@ -57,8 +60,14 @@ impl DispatcherBuilder {
             store: Arc::new(MemoryStore::default()),
             gates: Gates::default(),
             surges: None,
+            on_start: Vec::new(),
             findings: Vec::new(),
         }
+    }
+
+    /// The skills that it was started with.
+    pub fn registry(&self) -> &Registry {
+        &self.plan.registry
     }
 
     /// Provides what skills take as `State<T>`, and methods of `T` as `&self`.
@@ -82,6 +91,13 @@ impl DispatcherBuilder {
     ) -> Self {
         self.expect_new_state::<T>();
         self.set_ups.push(SetUp::new(set_up, clean_up));
+        self
+    }
+
+    /// Hands over the dispatcher once it exists. It is for when other code builds it, as `skills-cli`
+    /// does, and the program wants to [update](Dispatcher::update) it later.
+    pub fn on_start(mut self, take: impl FnOnce(&Dispatcher) + Send + 'static) -> Self {
+        self.on_start.push(Box::new(take));
         self
     }
 
@@ -310,6 +326,8 @@ impl DispatcherBuilder {
             surges,
             activity,
         };
-        Dispatcher { shared: Arc::new(shared), pinned: None }
+        let dispatcher = Dispatcher { shared: Arc::new(shared), pinned: None };
+        self.on_start.into_iter().for_each(|take| take(&dispatcher));
+        dispatcher
     }
 }

@@ -34,8 +34,9 @@ impl Manifest {
     }
 
     /// Writes `NAME/SKILL.md` into `folder` for each offered skill, in the Agent Skills format.
-    /// Nothing else in the folder is touched.
-    pub fn save_skill_folders(&self, folder: impl AsRef<Path>) -> io::Result<()> {
+    /// Nothing else in the folder is touched. With the command that runs a `skills-cli` program, each
+    /// tells an agent how to use its `call`.
+    pub fn save_skill_folders(&self, folder: impl AsRef<Path>, program: Option<&str>) -> io::Result<()> {
         let (neighbours, mut taken) = (Neighbours::new(self.offered()), HashSet::new());
         for spec in self.offered() {
             let name = folder_name(&spec.name, &mut taken);
@@ -43,20 +44,57 @@ impl Manifest {
             let summary =
                 words::clipped(if summary.is_empty() { &spec.name } else { &summary }, MAX_SUMMARY_CHARS);
             let page = format!(
-                "---\nname: {}\ndescription: {}\nmetadata:\n  tool: {}\n  version: {}\n---\n\n# {}\n\n{}\n\
-                 To use it, call the tool {} with its arguments as a JSON object.\n",
+                "---\nname: {}\ndescription: {}\nmetadata:\n  tool: {}\n  version: {}\n---\n\n# {}\n\n{}\n{}",
                 yaml(&name),
                 yaml(&summary),
                 yaml(&spec.name),
                 yaml(&spec.version),
                 code(&spec.name),
                 section(spec, &neighbours),
-                code(&spec.name),
+                usage(spec, program),
             );
             files::replace(&folder.as_ref().join(name).join("SKILL.md"), &page)?;
         }
         Ok(())
     }
+}
+
+fn usage(spec: &SkillSpec, program: Option<&str>) -> String {
+    let Some(program) = program else {
+        return format!(
+            "To use it, call the tool {} with its arguments as a JSON object.\n",
+            code(&spec.name)
+        );
+    };
+    let mut command = format!("{program} call");
+    if let Some(agent) = spec.access.agents.first() {
+        let _ = write!(command, " --agent={}", shell_word(agent));
+    }
+    if !spec.access.scopes.is_empty() {
+        let _ = write!(command, " --scopes={}", shell_word(&spec.access.scopes.join(",")));
+    }
+    let arguments = spec.examples.first().map_or("{}".into(), |example| sorted_text(&example.arguments));
+    let approval = if spec.access.confirm {
+        " It needs the user's approval: ask first, and then add `--yes`."
+    } else {
+        ""
+    };
+    format!(
+        "## How to call it\n\nRun this, with the arguments as one JSON object:\n\n    {command} {} {}\n\n\
+         For text with a `'` in it, write `-` in place of the object, and send that on standard input.{approval}\n\n\
+         The result is on standard output, and an error on standard error. Exit code 1 means that the call was \
+         refused, 2 that the arguments need fixing as the error says, and 3 that the service failed.\n",
+        shell_word(&spec.name),
+        shell_word(&arguments),
+    )
+}
+
+/// One word for a POSIX shell, on one line.
+fn shell_word(text: &str) -> String {
+    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-:,./".contains(c)) {
+        return text.into();
+    }
+    format!("'{}'", text.replace(char::is_control, " ").replace('\'', r"'\''"))
 }
 
 /// The format takes only lower-case words with single hyphens, so two names can meet.

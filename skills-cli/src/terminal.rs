@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
-use skills_runtime::{Finding, Severity};
+use skills_runtime::{Finding, Report, Severity};
 
 pub const BOLD: Style = Style::new().bold();
 
 /// A tool's text comes from anywhere, and must not steer the terminal.
 pub fn harmless(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{FFFD}")
 }
 
 pub fn label(severity: Severity) -> String {
@@ -32,4 +32,29 @@ pub fn findings(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
 /// JSON is printed as it is, so it must hold nothing that the stream would take for a colour.
 pub fn json(text: &str, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "{}", text.replace('\u{7F}', "\\u007f"))
+}
+
+/// One message on standard error.
+pub fn tell(severity: Severity, text: &str) {
+    _ = writeln!(anstream::stderr(), "{}: {}", label(severity), harmless(text));
+}
+
+pub fn complain(error: &anyhow::Error) {
+    match error.downcast_ref::<Report>() {
+        Some(report) => _ = findings(report.findings(), &mut anstream::stderr()),
+        None => tell(Severity::Error, &format!("{error:#}")),
+    }
+}
+
+/// Writes to standard output all that `write` makes, or on an error nothing.
+pub fn print<T>(write: impl FnOnce(&mut Vec<u8>) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let mut out = Vec::new();
+    let value = write(&mut out)?;
+    unless_closed(anstream::stdout().write_all(&out)).map(|()| value)
+}
+
+/// A closed pipe is no error: `| head` has seen enough.
+pub fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
+    written
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error.into()) })
 }

@@ -7,19 +7,18 @@ use serde_json::json;
 use skills_runtime::spec::SkillSpec;
 use skills_runtime::{Manifest, Provider};
 
-use crate::Verdict;
-use crate::output::{self, BOLD, harmless};
+use crate::terminal::{self, BOLD, harmless};
 
 fn summary(spec: &SkillSpec) -> &str {
     spec.description.lines().next().unwrap_or_default()
 }
 
-pub fn list(manifest: &Manifest, json: bool, out: &mut impl Write) -> Result<Verdict> {
+pub fn list(manifest: &Manifest, json: bool, out: &mut impl Write) -> Result<()> {
     let skills = manifest.skills();
     if json {
         let row = |spec: &SkillSpec| json!({ "name": spec.name, "version": spec.version, "effects": spec.effects, "summary": summary(spec), "location": spec.location });
-        output::json(&skills.iter().map(row).collect::<serde_json::Value>().to_string(), out)?;
-        return Ok(Verdict::Fine);
+        terminal::json(&skills.iter().map(row).collect::<serde_json::Value>().to_string(), out)?;
+        return Ok(());
     }
     let width = |cell: fn(&SkillSpec) -> &String| {
         skills.iter().map(|spec| cell(spec).len()).max().unwrap_or(0).min(64)
@@ -30,10 +29,10 @@ pub fn list(manifest: &Manifest, json: bool, out: &mut impl Write) -> Result<Ver
         let [name, version, summary] = [&spec.name, &spec.version, summary(spec)].map(harmless);
         writeln!(out, "{BOLD}{name:names$}{BOLD:#}  {version:versions$}  {effects}  {summary}")?;
     }
-    Ok(Verdict::Fine)
+    Ok(())
 }
 
-pub fn show(manifest: &Manifest, name: &str, json: bool, out: &mut impl Write) -> Result<Verdict> {
+pub fn show(manifest: &Manifest, name: &str, json: bool, out: &mut impl Write) -> Result<()> {
     let Some(spec) = manifest.offered().find(|spec| spec.name == name) else {
         let likeness = |spec: &&SkillSpec| strsim::jaro_winkler(name, &spec.name);
         match manifest.offered().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
@@ -42,8 +41,8 @@ pub fn show(manifest: &Manifest, name: &str, json: bool, out: &mut impl Write) -
         }
     };
     if json {
-        output::json(&serde_json::to_string_pretty(spec)?, out)?;
-        return Ok(Verdict::Fine);
+        terminal::json(&serde_json::to_string_pretty(spec)?, out)?;
+        return Ok(());
     }
     writeln!(out, "{BOLD}{}{BOLD:#} {} ({})", harmless(name), harmless(&spec.version), spec.effects)?;
     spec.location.iter().try_for_each(|location| writeln!(out, "  --> {location}"))?;
@@ -71,5 +70,5 @@ pub fn show(manifest: &Manifest, name: &str, json: bool, out: &mut impl Write) -
             writeln!(out, "\n{BOLD}{heading}{BOLD:#}\n{}", harmless(&serde_json::to_string_pretty(schema)?))?;
         }
     }
-    Ok(Verdict::Fine)
+    Ok(())
 }

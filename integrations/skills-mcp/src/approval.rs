@@ -1,0 +1,115 @@
+//! `confirm` through elicitation: the client asks its user.
+//!
+//! An older client is asked while its call waits. From 2026-07-28 the call is answered with the
+//! question, and comes again with the answer and a sealed note of what was asked.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::ErrorData;
+use rmcp::model::{
+    CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitationAction,
+    ElicitationSchema, InputRequest, InputRequiredResult, SealOptions, ServerRequest,
+};
+use serde_json::{Value, json};
+use skills_runtime::spec::SkillSpec;
+use skills_runtime::{Approval, CallOptions, Caller};
+
+use crate::Server;
+use crate::handler::{Context, is_stateless};
+
+const QUESTION: &str = "approval";
+const LIFETIME: Duration = Duration::from_secs(600);
+
+pub(crate) struct Asking<'a> {
+    server: &'a Server,
+    wording: Wording,
+    /// Who calls what, with which arguments.
+    call: String,
+}
+
+#[derive(Clone)]
+struct Wording {
+    summary: String,
+    /// These come from the host's context, which is not the client's to see.
+    injected: Vec<String>,
+}
+
+impl<'a> Asking<'a> {
+    /// `None` unless the skill needs approval.
+    pub fn new(server: &'a Server, caller: &Caller, name: &str, arguments: &Arc<str>) -> Option<Self> {
+        let spec = server.dispatcher.spec(caller, name).filter(|spec| spec.access.confirm)?;
+        // A client may write the same arguments differently the second time.
+        let mut arguments: Value = serde_json::from_str(arguments).unwrap_or_else(|_| (**arguments).into());
+        arguments.sort_all_objects();
+        let call = json!([caller.agent(), caller.user_id(), name, spec.version, arguments]).to_string();
+        Some(Self { server, wording: Wording::of(&spec), call })
+    }
+
+    /// A client that cannot ask adds no approver, so the call is refused unless the dispatcher has one.
+    pub fn options(
+        &self,
+        options: CallOptions,
+        request: &CallToolRequestParams,
+        context: &Context,
+    ) -> Result<CallOptions, ErrorData> {
+        let elicitation = context.client_capabilities().and_then(|client| client.elicitation);
+        if !elicitation.is_some_and(|elicitation| elicitation.supports_form()) {
+            return Ok(options);
+        }
+        if !is_stateless(context) {
+            let (peer, wording) = (context.peer.clone(), self.wording.clone());
+            return Ok(options.approver(move |approval| {
+                let (peer, question) = (peer.clone(), ServerRequest::ElicitRequest(wording.question(&approval)));
+                async move {
+                    let answer = peer.send_request(question).await;
+                    matches!(answer, Ok(ClientResult::ElicitResult(answer)) if answer.action == ElicitationAction::Accept)
+                }
+            }));
+        }
+        let answer = request.input_responses.as_ref().and_then(|answers| answers.get(QUESTION));
+        let (Some(state), Some(answer)) = (&request.request_state, answer) else {
+            return Ok(options.defer_approval());
+        };
+        self.server.seal.open_with(state, self.call.as_bytes()).map_err(|_| {
+            ErrorData::invalid_params(
+                "the approval has expired, or was for another call; call again without it",
+                None,
+            )
+        })?;
+        let is_accepted = answer["action"] == "accept";
+        Ok(options.approver(move |_| async move { is_accepted }))
+    }
+
+    pub fn input_required(&self, approval: &Approval) -> InputRequiredResult {
+        let sealing = SealOptions::new().associated_data(self.call.as_bytes()).ttl(LIFETIME);
+        let question = InputRequest::Elicitation(self.wording.question(approval));
+        InputRequiredResult::new(
+            Some([(QUESTION.into(), question)].into()),
+            Some(self.server.seal.seal_with(&[], &sealing)),
+        )
+    }
+}
+
+impl Wording {
+    fn of(spec: &SkillSpec) -> Self {
+        let injected = spec.parameter_rules.iter().filter(|(_, rules)| rules.inject.is_some());
+        Self {
+            summary: spec.description.lines().next().unwrap_or_default().into(),
+            injected: injected.map(|(name, _)| name.clone()).collect(),
+        }
+    }
+
+    /// The arguments are JSON, so the model's text cannot pass for part of the question.
+    fn question(&self, approval: &Approval) -> ElicitRequest {
+        let mut arguments = approval.arguments.clone();
+        if let Some(arguments) = arguments.as_object_mut() {
+            arguments.retain(|name, _| !self.injected.contains(name));
+        }
+        ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
+            meta: None,
+            message: format!("Allow `{}`? {}\n{arguments:#}", approval.skill, self.summary),
+            requested_schema: ElicitationSchema::new(std::collections::BTreeMap::new()),
+        })
+    }
+}

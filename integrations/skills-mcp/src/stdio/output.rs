@@ -1,0 +1,81 @@
+//! Writing messages on a thread of its own. What piles up during one write goes out in the next.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use parking_lot::{Condvar, Mutex};
+use rmcp::model::ServerJsonRpcMessage;
+use skills_runtime::Cancellation;
+use tokio::sync::Notify;
+
+/// Some clients write all their requests before they read. Past this, no more are taken until they do.
+const MAX_UNREAD: usize = 64 << 20;
+const KEPT_CAPACITY: usize = 256 << 10;
+
+#[derive(Default)]
+pub(super) struct Output {
+    queue: Mutex<Queue>,
+    filled: Condvar,
+    emptied: Notify,
+    /// Everything is written, or the client has gone.
+    pub ended: Cancellation,
+}
+
+#[derive(Default)]
+struct Queue {
+    bytes: Vec<u8>,
+    is_closed: bool,
+}
+
+impl Output {
+    pub fn spawn(mut stream: Box<dyn Write + Send>) -> io::Result<Arc<Self>> {
+        let output = Arc::new(Self::default());
+        let shared = Arc::clone(&output);
+        std::thread::Builder::new().name("mcp-output".into()).spawn(move || {
+            if let Err(cause) = shared.pump(&mut stream) {
+                tracing::warn!(%cause, "the client no longer reads");
+            }
+            drop(stream);
+            shared.ended.cancel();
+        })?;
+        Ok(output)
+    }
+
+    fn pump(&self, stream: &mut dyn Write) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        loop {
+            let mut queue = self.queue.lock();
+            self.filled.wait_while(&mut queue, |queue| queue.bytes.is_empty() && !queue.is_closed);
+            std::mem::swap(&mut bytes, &mut queue.bytes);
+            drop(queue);
+            if bytes.is_empty() {
+                return Ok(());
+            }
+            self.emptied.notify_one();
+            stream.write_all(&bytes)?;
+            stream.flush()?;
+            bytes.clear();
+            bytes.shrink_to(KEPT_CAPACITY);
+        }
+    }
+
+    pub fn push(&self, message: &ServerJsonRpcMessage) -> io::Result<()> {
+        let bytes = &mut self.queue.lock().bytes;
+        let start = bytes.len();
+        serde_json::to_writer(&mut *bytes, message).inspect_err(|_| bytes.truncate(start))?;
+        bytes.push(b'\n');
+        self.filled.notify_one();
+        Ok(())
+    }
+
+    pub async fn room(&self) {
+        while self.queue.lock().bytes.len() > MAX_UNREAD {
+            self.emptied.notified().await;
+        }
+    }
+
+    pub fn close(&self) {
+        self.queue.lock().is_closed = true;
+        self.filled.notify_one();
+    }
+}

@@ -1,0 +1,127 @@
+//! The two streams as rmcp's transport.
+
+use std::collections::HashSet;
+use std::future::{pending, ready};
+use std::io;
+use std::sync::Arc;
+
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+};
+use rmcp::transport::Transport;
+use rmcp::{ErrorData, RoleServer};
+use tokio::sync::mpsc;
+
+use super::input::Line;
+use super::output::Output;
+
+/// Past this, input waits until some are answered.
+const MAX_UNANSWERED: usize = 1024;
+
+/// rmcp calls `receive` anew after each `send`, so a wait for an answer needs no waker.
+pub(super) struct Lines {
+    batches: mpsc::Receiver<Vec<Line>>,
+    batch: std::vec::IntoIter<Line>,
+    output: Arc<Output>,
+    /// The client's requests. rmcp would give them only five seconds once the input has ended.
+    unanswered: HashSet<RequestId>,
+    /// Our own.
+    asked: HashSet<RequestId>,
+}
+
+impl Lines {
+    pub fn new(batches: mpsc::Receiver<Vec<Line>>, output: Arc<Output>) -> Self {
+        Self {
+            batches,
+            batch: Vec::new().into_iter(),
+            output,
+            unanswered: HashSet::new(),
+            asked: HashSet::new(),
+        }
+    }
+
+    async fn next(&mut self) -> Option<ClientJsonRpcMessage> {
+        loop {
+            // An answer to our own question may be further down the input.
+            if self.unanswered.len() >= MAX_UNANSWERED + self.asked.len() {
+                pending::<()>().await;
+            }
+            match self.batch.next() {
+                Some(Ok(message)) if self.note(&message) => return Some(message),
+                Some(Ok(_)) => {}
+                Some(Err((error, id))) => self.output.push(&JsonRpcMessage::error(error, id)).ok()?,
+                None => {
+                    self.output.room().await;
+                    let Some(batch) = self.batches.recv().await else { break };
+                    self.batch = batch.into_iter();
+                }
+            }
+        }
+        if let Some(id) = self.asked.iter().next().cloned() {
+            self.asked.remove(&id);
+            return Some(JsonRpcMessage::error(
+                ErrorData::internal_error("the input has ended", None),
+                Some(id),
+            ));
+        }
+        if self.unanswered.is_empty() { None } else { pending().await }
+    }
+
+    /// Says whether to pass the message on. An answer to nothing would end a connection that is starting.
+    fn note(&mut self, message: &ClientJsonRpcMessage) -> bool {
+        match message {
+            JsonRpcMessage::Request(request) => {
+                if !matches!(request.request, ClientRequest::SubscriptionsListenRequest(_)) {
+                    self.unanswered.insert(request.id.clone());
+                }
+                true
+            }
+            JsonRpcMessage::Notification(notification) => {
+                if let ClientNotification::CancelledNotification(cancelled) = &notification.notification
+                    && let Some(id) = &cancelled.params.request_id
+                {
+                    self.unanswered.remove(id);
+                }
+                true
+            }
+            JsonRpcMessage::Response(response) => self.asked.remove(&response.id),
+            JsonRpcMessage::Error(error) => error.id.as_ref().is_some_and(|id| self.asked.remove(id)),
+        }
+    }
+}
+
+impl Transport<RoleServer> for Lines {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        match &message {
+            JsonRpcMessage::Request(request) => self.asked.insert(request.id.clone()),
+            JsonRpcMessage::Response(response) => self.unanswered.remove(&response.id),
+            JsonRpcMessage::Error(error) => error.id.as_ref().is_some_and(|id| self.unanswered.remove(id)),
+            JsonRpcMessage::Notification(_) => false,
+        };
+        ready(self.output.push(&message))
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        let gone = self.output.ended.clone();
+        tokio::select! {
+            biased;
+            message = self.next() => message,
+            () = gone.cancelled() => None,
+        }
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Lines {
+    fn drop(&mut self) {
+        self.output.close();
+    }
+}

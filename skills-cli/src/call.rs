@@ -1,0 +1,166 @@
+//! `call`.
+
+use std::io::{self, IsTerminal, Read, Write};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use serde_json::{Value, json};
+use skills_runtime::{
+    Approval, CallOptions, Cancellation, Dispatcher, DispatcherBuilder, ErrorClass, Outcome, Part, Reason,
+    Severity,
+};
+
+use crate::cli::{Call, Common, Exit, Trailing};
+use crate::flags::Words;
+use crate::{host, terminal, view};
+
+/// Enough for the dispatcher to see that the arguments are over its limit.
+const MAX_INPUT: u64 = 5 << 20;
+
+pub async fn run(builder: DispatcherBuilder, common: Common, call: Call) -> Result<Exit> {
+    let (name, rest) = call.words.split_first().context("name a skill")?;
+    // Which flags are the skill's depends on its version, and that on flags. Any version will do for that.
+    let manifest = builder.registry().clone().only([name.as_str()]).and_then(|skill| skill.manifest()).ok();
+    let declared = manifest.as_ref().and_then(|manifest| manifest.offered().next());
+    let words = Words::sort(rest, declared.map_or(&Value::Null, |spec| spec.parameters.as_value()));
+    let trailing = Trailing::try_parse_from(&words.own).unwrap_or_else(|error| error.exit());
+    let common = common.and(trailing.common);
+    // A program that reads standard error may be a model's, and causes are not for models.
+    if common.verbose || io::stderr().is_terminal() {
+        host::log_to_stderr();
+    } else {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let dispatcher = host::start(builder, &common).await?;
+    let ran = answer(&dispatcher, &common, name, &words, call.approval.yes || trailing.approval.yes).await;
+    host::end(&dispatcher).await;
+    ran
+}
+
+async fn answer(
+    dispatcher: &Dispatcher,
+    common: &Common,
+    name: &str,
+    words: &Words,
+    is_approved: bool,
+) -> Result<Exit> {
+    let caller = common.caller();
+    let spec = dispatcher.spec(&caller, name);
+    if words.wants_help {
+        terminal::print(|out| view::show(&dispatcher.manifest(&caller)?, name, common.json, out))?;
+        return Ok(Exit::Done);
+    }
+    let arguments =
+        match arguments(words, spec.as_ref().map_or(&Value::Null, |spec| spec.parameters.as_value())) {
+            Ok(arguments) => arguments,
+            Err(error) => {
+                terminal::complain(&error);
+                return Ok(Exit::Arguments);
+            }
+        };
+    let stop = Cancellation::new();
+    let mut options = CallOptions::new().one_shot().cancellation(stop.clone());
+    let has_user = io::stdin().is_terminal() && io::stderr().is_terminal();
+    if is_approved || has_user {
+        options = options.approver(move |approval| async move { is_approved || ask(approval).await });
+    }
+    if io::stderr().is_terminal() {
+        options = options.progress(|update| host::note(&update.to_string()));
+    }
+    let stop_on_signal = async {
+        host::interrupted().await;
+        stop.cancel();
+        std::future::pending().await
+    };
+    let outcome = tokio::select! {
+        biased;
+        outcome = stop_on_signal => outcome,
+        outcome = dispatcher.call_with(&caller, name, &arguments, &options) => outcome,
+    };
+    report(&outcome, common.json)?;
+    match outcome.reason() {
+        Some(Reason::NotApproved) if !is_approved && !has_user => {
+            host::note("if the user agrees, call it again with --yes");
+        }
+        Some(Reason::MissingScope) => host::note("--scopes says which scopes the caller has"),
+        _ => {}
+    }
+    Ok(match outcome.error_class() {
+        None => Exit::Done,
+        Some(ErrorClass::Business) => Exit::Business,
+        Some(ErrorClass::Arguments) => Exit::Arguments,
+        Some(ErrorClass::Internal) => Exit::Internal,
+    })
+}
+
+fn arguments(words: &Words, schema: &Value) -> Result<String> {
+    let takes_any = schema["properties"].as_object().is_some_and(|properties| !properties.is_empty());
+    match (&words.plain[..], words.object(schema)) {
+        ([], Some(object)) => Ok(object),
+        ([], None) if !takes_any || io::stdin().is_terminal() => Ok("{}".into()),
+        ([], None) => piped(),
+        ([dash], None) if dash == "-" => piped(),
+        ([text], None) => Ok(text.clone()),
+        _ => {
+            anyhow::bail!("give the arguments as one JSON object in quotes, or as `--parameter value` pairs")
+        }
+    }
+}
+
+fn piped() -> Result<String> {
+    let text = io::read_to_string(io::stdin().take(MAX_INPUT))
+        .context("cannot read the arguments from standard input")?;
+    let text = text.trim_start_matches('\u{FEFF}');
+    Ok(if text.trim().is_empty() { "{}" } else { text }.into())
+}
+
+async fn ask(approval: Approval) -> bool {
+    let question = terminal::harmless(&format!("Allow `{}`?\n{:#}", approval.skill, approval.arguments));
+    let answer = tokio::task::spawn_blocking(move || {
+        anstream::eprint!("{question}\n[y/N] ");
+        io::stdin().lines().next()?.ok()
+    });
+    answer
+        .await
+        .ok()
+        .flatten()
+        .is_some_and(|answer| ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
+fn report(outcome: &Outcome, json: bool) -> Result<()> {
+    if json {
+        return terminal::print(|out| Ok(terminal::json(&as_json(outcome), out)?));
+    }
+    if outcome.is_error() {
+        terminal::tell(Severity::Error, outcome.text());
+        return Ok(());
+    }
+    // For another program the result is data, and goes out unchanged.
+    let text =
+        if io::stdout().is_terminal() { terminal::harmless(outcome.text()) } else { outcome.text().into() };
+    terminal::unless_closed(writeln!(io::stdout(), "{text}"))
+}
+
+/// The result is put in as its own text, which keeps its order and its numbers.
+fn as_json(outcome: &Outcome) -> String {
+    let part = |part: &Part| match part {
+        Part::Image(media) | Part::Audio(media) => {
+            json!({ "mime_type": media.mime_type, "base64": data_encoding::BASE64.encode(&media.data) })
+        }
+        Part::Resource { uri, mime_type, text } => {
+            json!({ "uri": uri, "mime_type": mime_type, "text": text })
+        }
+        text => json!({ "text": text.to_string() }),
+    };
+    let about = json!({ "ok": !outcome.is_error(), "skill": outcome.skill(), "version": outcome.version(), "repairs": outcome.repairs() });
+    let (key, value) = match (outcome.json(), outcome.content()) {
+        _ if outcome.is_error() => {
+            let (class, faults) = (outcome.error_class(), outcome.faults());
+            ("error", json!({ "class": class, "message": outcome.text(), "faults": faults, "reference": outcome.reference() }).to_string())
+        }
+        (Some(json), _) => ("result", json.into()),
+        (_, Some(content)) => ("result", content.parts().iter().map(part).collect::<Value>().to_string()),
+        _ => ("result", json!(outcome.text()).to_string()),
+    };
+    format!(r#"{},"{key}":{value}}}"#, about.to_string().trim_end_matches('}'))
+}

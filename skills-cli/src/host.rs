@@ -1,0 +1,92 @@
+//! What every command needs around its dispatcher: a runtime, a log, a start and an end.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use skills_runtime::{Caller, Dispatcher, DispatcherBuilder, JsonLines, Severity};
+use tokio::runtime::{Builder, Runtime};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+use crate::cli::{Command, Common, Exit};
+use crate::{terminal, view};
+
+const GRACE: Duration = Duration::from_secs(30);
+const MAX_HIDDEN_NAMED: usize = 20;
+
+/// Multi-threaded either way, so that a skill may use `block_in_place`.
+pub fn runtime(command: &Command) -> std::io::Result<Runtime> {
+    let mut builder = Builder::new_multi_thread();
+    match command {
+        #[cfg(feature = "mcp")]
+        Command::Serve(serve) if serve.http.is_some() => {}
+        // With one client, handing calls between threads costs more than it gains.
+        _ => _ = builder.worker_threads(1),
+    }
+    builder.enable_all().build()
+}
+
+/// Unless the program has a subscriber of its own.
+pub fn log_to_stderr() {
+    let subscriber = tracing_subscriber::fmt().with_writer(std::io::stderr);
+    // rmcp warns of each mistake that a client makes, and the client has been told.
+    let levels = Targets::new().with_default(LevelFilter::WARN).with_target("rmcp", LevelFilter::ERROR);
+    _ = subscriber.finish().with(levels).try_init();
+}
+
+pub async fn start(mut builder: DispatcherBuilder, common: &Common) -> Result<Dispatcher> {
+    if let Some(path) = &common.audit {
+        builder = builder.audit(JsonLines::append(path)?);
+    }
+    Ok(builder.start().await?)
+}
+
+/// Waits for work that has outlived its call, unless the user insists.
+pub async fn end(dispatcher: &Dispatcher) {
+    tokio::select! {
+        biased;
+        ended = dispatcher.shutdown(GRACE) => drop(ended.map_err(|report| terminal::complain(&report.into()))),
+        () = interrupted() => {}
+    }
+}
+
+/// Ctrl-C, or on Unix a request to terminate.
+pub async fn interrupted() {
+    let terminated = async {
+        #[cfg(unix)]
+        if let Ok(mut signal) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+            signal.recv().await;
+            return;
+        }
+        std::future::pending::<()>().await;
+    };
+    tokio::select! { Ok(()) = tokio::signal::ctrl_c() => {}, () = terminated => {} }
+}
+
+pub fn note(text: &str) {
+    terminal::tell(Severity::Note, text);
+}
+
+/// A skill that is missing from a client is the commonest puzzle.
+pub fn note_hidden(dispatcher: &Dispatcher, caller: &Caller) {
+    let hidden = dispatcher.hidden(caller);
+    for (name, why) in hidden.iter().take(MAX_HIDDEN_NAMED) {
+        note(&format!("`{name}` is hidden: {why}"));
+    }
+    if let Some(more @ 1..) = hidden.len().checked_sub(MAX_HIDDEN_NAMED) {
+        note(&format!("{more} more skills are hidden"));
+    }
+    if !hidden.is_empty() {
+        note("--scopes and --agent say who is calling");
+    }
+}
+
+pub async fn list(builder: DispatcherBuilder, common: &Common) -> Result<Exit> {
+    let (dispatcher, caller) = (start(builder, common).await?, common.caller());
+    let manifest = dispatcher.manifest(&caller);
+    note_hidden(&dispatcher, &caller);
+    end(&dispatcher).await;
+    terminal::print(|out| view::list(&manifest?, common.json, out))?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,133 @@
+//! One line of `main` makes a crate of skills a command-line program and an MCP server.
+//!
+//! ```no_run
+//! use skills_runtime::{Dispatcher, Registry, skill};
+//!
+//! /// Add two integers.
+//! #[skill(read_only)]
+//! async fn add(a: i32, b: i32) -> i64 {
+//!     i64::from(a) + i64::from(b)
+//! }
+//!
+//! fn main() {
+//!     skills_cli::main(Registry::linked().map(Dispatcher::builder))
+//! }
+//! ```
+//!
+//! ```sh
+//! program list
+//! program call add --a 2 --b 3
+//! program serve
+//! ```
+
+mod call;
+mod cli;
+mod flags;
+mod host;
+#[cfg(feature = "mcp")]
+mod serve;
+#[doc(hidden)]
+mod terminal;
+#[doc(hidden)]
+mod view;
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches};
+use skills_runtime::{DispatcherBuilder, Report};
+
+use cli::{Cli, Command, Exit};
+
+/// For `cargo skills`. Any release may change it.
+#[doc(hidden)]
+pub mod __private {
+    pub mod terminal {
+        pub use crate::terminal::*;
+    }
+
+    pub mod view {
+        pub use crate::view::*;
+    }
+}
+
+/// Runs the command that the process was given, and exits with its code.
+///
+/// It takes a [`DispatcherBuilder`] or a `Result` of one, and needs no async runtime.
+pub fn main(builder: impl Into<Program>) -> ! {
+    builder.into().main()
+}
+
+/// A program with a name and version of its own, for `--help`, `--version` and MCP clients.
+///
+/// ```no_run
+/// # let builder = skills_runtime::Dispatcher::builder(skills_runtime::Registry::new());
+/// skills_cli::Program::from(builder).identity("shop", env!("CARGO_PKG_VERSION")).main()
+/// ```
+#[must_use]
+pub struct Program {
+    builder: Result<DispatcherBuilder, Report>,
+    identity: Option<(String, String)>,
+}
+
+impl From<Result<DispatcherBuilder, Report>> for Program {
+    fn from(builder: Result<DispatcherBuilder, Report>) -> Self {
+        Self { builder, identity: None }
+    }
+}
+
+impl From<DispatcherBuilder> for Program {
+    fn from(builder: DispatcherBuilder) -> Self {
+        Ok(builder).into()
+    }
+}
+
+impl Program {
+    /// Its name and version. By default it has the name of its file, and no version.
+    pub fn identity(self, name: impl Into<String>, version: impl Into<String>) -> Self {
+        Self { identity: Some((name.into(), version.into())), ..self }
+    }
+
+    /// See [`main`].
+    pub fn main(self) -> ! {
+        let mut command = Cli::command();
+        if let Some((name, version)) = self.identity.clone() {
+            command = command.name(name).version(version);
+        }
+        let cli = Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
+        // A runtime cannot start inside another, which the program's `main` may have.
+        let ran = if tokio::runtime::Handle::try_current().is_ok() {
+            std::thread::spawn(|| self.run(cli)).join().unwrap_or(Ok(Exit::Internal))
+        } else {
+            self.run(cli)
+        };
+        let exit = ran.unwrap_or_else(|error| {
+            terminal::complain(&error);
+            Exit::CouldNotRun
+        });
+        _ = std::io::stdout().flush();
+        std::process::exit(exit as i32)
+    }
+
+    fn run(self, Cli { command, common }: Cli) -> Result<Exit> {
+        let builder = self.builder?;
+        let runtime = host::runtime(&command)?;
+        let ran = runtime.block_on(async {
+            match command {
+                Command::List => host::list(builder, &common).await,
+                Command::Call(call) => call::run(builder, common, call).await,
+                #[cfg(feature = "mcp")]
+                Command::Serve(serve) => serve::run(builder, &common, serve, self.identity).await,
+            }
+        });
+        // A sync skill that never ends must not keep the process alive.
+        runtime.shutdown_background();
+        ran
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Program").field("identity", &self.identity).finish_non_exhaustive()
+    }
+}

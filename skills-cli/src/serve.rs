@@ -1,0 +1,70 @@
+//! `serve`.
+
+use anyhow::{Context, Result, ensure};
+use skills_mcp::{Access, Http, Server, Stdio};
+use skills_runtime::{Caller, DispatcherBuilder};
+
+use crate::cli::{Common, Exit, Serve};
+use crate::host;
+
+const TOKEN_VARIABLE: &str = "SKILLS_TOKEN";
+
+pub async fn run(
+    builder: DispatcherBuilder,
+    common: &Common,
+    options: Serve,
+    identity: Option<(String, String)>,
+) -> Result<Exit> {
+    // Before the program's set-up, which may print.
+    let streams = options.http.is_none().then(Stdio::claim).transpose()?;
+    host::log_to_stderr();
+    let (dispatcher, caller) = (host::start(builder, common).await?, common.caller());
+    host::note_hidden(&dispatcher, &caller);
+    let server = identity
+        .into_iter()
+        .fold(Server::new(dispatcher.clone()), |server, (name, version)| server.identity(name, version));
+    let ended = match streams {
+        Some(streams) => tokio::select! {
+            joined = tokio::spawn(server.serve(streams, caller)) => joined?.map_err(Into::into),
+            () = host::interrupted() => Ok(()),
+        },
+        None => over_http(server, caller, options).await,
+    };
+    host::end(&dispatcher).await;
+    ended.map(|()| Exit::Done)
+}
+
+async fn over_http(server: Server, caller: Caller, options: Serve) -> Result<()> {
+    let variable = options.token_env.as_deref().unwrap_or(TOKEN_VARIABLE);
+    let access = if options.token_env.is_some() || std::env::var_os(variable).is_some() {
+        let token = std::env::var(variable).unwrap_or_default();
+        ensure!(!token.trim().is_empty(), "the environment variable {variable} holds no token");
+        Access::tokens([(token, caller)])
+    } else {
+        ensure!(
+            options.public_url.is_none(),
+            "a server with a public URL needs authentication; put a token in {variable}"
+        );
+        Access::open(caller)
+    };
+    let http = options.public_url.into_iter().fold(server.http(access), Http::public_url);
+    let http = options.allow_host.into_iter().fold(http, Http::allow_host);
+    let http = options.allow_origin.into_iter().fold(http, Http::allow_origin);
+    let address = options.http.unwrap_or_default();
+    let address =
+        address.trim_start_matches(':').parse::<u16>().map_or(address, |port| format!("127.0.0.1:{port}"));
+    let listener = http.bind(&address).await.map_err(|error| match error.kind() {
+        std::io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => {
+            anyhow::anyhow!("{error}; put a token in {variable}")
+        }
+        _ => error.into(),
+    });
+    let listener = listener.with_context(|| format!("cannot serve on {address}"))?;
+    if listener.address().ip().is_unspecified() {
+        host::note(
+            "clients on other machines get a 403 unless --allow-host or --public-url names the host that they use",
+        );
+    }
+    host::note(&format!("serving MCP at {}", listener.url()));
+    Ok(tokio::spawn(listener.serve(host::interrupted())).await?)
+}
