@@ -14,6 +14,7 @@ pages! {
     checks "../../docs/checks.md"
     declaring "../../docs/declaring.md"
     limits "../../docs/limits.md"
+    mcp "../../docs/mcp.md"
     operating "../../docs/operating.md"
     providers "../../docs/providers.md"
 }
