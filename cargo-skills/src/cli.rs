@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use skills_cli::__private::model::ModelOptions;
 use skills_runtime::Provider;
 
 /// List, export, check and compare skills. Your package's `main` never runs.
@@ -16,7 +17,8 @@ pub struct Cli {
 }
 
 const EXIT_CODES: &str =
-    "Exit codes: 0 all is well; 1 a skill has errors, or was refused; 2 the command could not run;
+    "Exit codes: 0 all is well; 1 a skill has errors, or was refused, or a score is under its threshold;
+ 2 the command could not run;
 3 the manifest given to --against is stale; 4 a change breaks callers and has no major version bump.";
 
 #[derive(Args)]
@@ -78,6 +80,10 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Show which skills a message selects
+    Select(Select),
+    /// Test selection, or a model, on the examples or on a file of queries
+    Eval(Eval),
     /// Loads a library that was built with the probe, which then ends this process
     #[command(hide = true)]
     LoadProbe { library: PathBuf },
@@ -116,6 +122,59 @@ pub struct Check {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Select {
+    /// What the user says
+    #[arg(required_unless_present = "queries", conflicts_with = "queries")]
+    pub message: Option<String>,
+    /// A file with a message on each line, as text or as an object with a `query`; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    pub queries: Option<PathBuf>,
+    #[command(flatten)]
+    pub ranking: Ranking,
+    /// Print one JSON array of names for each message
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    /// In place of the examples: a file with an object on each line, with `query`, `expected` and perhaps `arguments`
+    #[arg(long, value_name = "FILE")]
+    pub queries: Option<PathBuf>,
+    #[command(flatten)]
+    pub ranking: Ranking,
+    #[command(flatten)]
+    pub model: ModelOptions,
+    /// Fail if the score is under this share, such as 0.9 or 90%
+    #[arg(long, value_name = "SHARE", value_parser = percent)]
+    pub threshold: Option<f64>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Ranking {
+    /// How many skills to select, besides their companions [default: 8, or all of up to 20]
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+    /// Rank by meaning too, with a multilingual model or with this one: a name on Hugging Face, or a folder
+    #[arg(long, value_name = "MODEL", num_args = 0..=1, require_equals = true)]
+    #[allow(clippy::option_option, reason = "it is how clap tells an option without a value")]
+    pub embed: Option<Option<String>>,
+    /// An OpenAI-compatible server that has that model, whose key is in `SKILLS_API_KEY`
+    #[arg(long, value_name = "URL", requires = "embed")]
+    pub embed_url: Option<String>,
+}
+
+/// Up to 1, a number without `%` is a fraction.
+fn percent(text: &str) -> Result<f64, String> {
+    let number = text.trim_end_matches('%').parse().ok().filter(|number| (0.0..=100.0).contains(number));
+    let number: f64 = number.ok_or("write a share, such as 0.9 or 90%")?;
+    Ok(if number <= 1.0 && !text.ends_with('%') { (number * 1e8).round() / 1e6 } else { number })
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -3,9 +3,12 @@
 mod build_settings;
 mod check;
 mod cli;
+mod eval;
 mod export;
 mod package;
 mod probe;
+mod queries;
+mod select;
 mod source;
 
 use std::io::Write;
@@ -39,12 +42,15 @@ fn main() -> ExitCode {
 
 fn run(cli: &Cli, out: &mut impl Write) -> anyhow::Result<Verdict> {
     let manifest = || source::Skills::load(&cli.source)?.into_manifest();
+    let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build();
     match &cli.command {
         Command::List { json } => view::list(&manifest()?, *json, out).map(|()| Verdict::Fine),
         Command::Show { name, json } => view::show(&manifest()?, name, *json, out).map(|()| Verdict::Fine),
         Command::Manifest(options) => export::run(options, &cli.source, out),
         Command::Check(options) => check::run(options, &cli.source, out),
         Command::Diff { old, new, json } => check::diff(&source::read(old)?, &source::read(new)?, *json, out),
+        Command::Select(options) => runtime()?.block_on(select::run(options, &manifest()?, out)),
+        Command::Eval(options) => runtime()?.block_on(eval::run(options, &manifest()?, out)),
         Command::LoadProbe { library } => probe::load(library),
     }
 }

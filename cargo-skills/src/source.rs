@@ -16,11 +16,14 @@ pub enum Skills<'a> {
     Compiled(Box<Package<'a>>, Vec<Declared>),
 }
 
-pub fn read(path: &Path) -> Result<Manifest> {
+pub fn text(path: &Path) -> Result<String> {
     let text =
         if path == Path::new("-") { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(path) };
-    let text = text.with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(Manifest::parse(&text, &path.to_string_lossy())?)
+    text.with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn read(path: &Path) -> Result<Manifest> {
+    Ok(Manifest::parse(&text(path)?, &path.to_string_lossy())?)
 }
 
 impl<'a> Skills<'a> {

@@ -1,6 +1,7 @@
 //! `call`.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read};
+use std::pin::Pin;
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -60,26 +61,16 @@ async fn answer(
         };
     let stop = Cancellation::new();
     let mut options = CallOptions::new().one_shot().cancellation(stop.clone());
-    let has_user = io::stdin().is_terminal() && io::stderr().is_terminal();
-    if is_approved || has_user {
-        options = options.approver(move |approval| async move { is_approved || ask(approval).await });
-    }
+    let approver = approver(is_approved);
+    let has_approver = approver.is_some();
+    options = approver.into_iter().fold(options, CallOptions::approver);
     if io::stderr().is_terminal() {
         options = options.progress(|update| host::note(&update.to_string()));
     }
-    let stop_on_signal = async {
-        host::interrupted().await;
-        stop.cancel();
-        std::future::pending().await
-    };
-    let outcome = tokio::select! {
-        biased;
-        outcome = stop_on_signal => outcome,
-        outcome = dispatcher.call_with(&caller, name, &arguments, &options) => outcome,
-    };
+    let outcome = host::interruptible(dispatcher.call_with(&caller, name, &arguments, &options), &stop).await;
     report(&outcome, common.json)?;
     match outcome.reason() {
-        Some(Reason::NotApproved) if !is_approved && !has_user => {
+        Some(Reason::NotApproved) if !has_approver => {
             host::note("if the user agrees, call it again with --yes");
         }
         Some(Reason::MissingScope) => host::note("--scopes says which scopes the caller has"),
@@ -114,6 +105,15 @@ fn piped() -> Result<String> {
     Ok(if text.trim().is_empty() { "{}" } else { text }.into())
 }
 
+/// `None` if there is nobody to ask.
+pub fn approver(
+    is_approved: bool,
+) -> Option<impl Fn(Approval) -> Pin<Box<dyn Future<Output = bool> + Send>>> {
+    let has_user = io::stdin().is_terminal() && io::stderr().is_terminal();
+    (is_approved || has_user)
+        .then_some(move |approval| Box::pin(async move { is_approved || ask(approval).await }) as _)
+}
+
 async fn ask(approval: Approval) -> bool {
     let question = terminal::harmless(&format!("Allow `{}`?\n{:#}", approval.skill, approval.arguments));
     let answer = tokio::task::spawn_blocking(move || {
@@ -135,10 +135,7 @@ fn report(outcome: &Outcome, json: bool) -> Result<()> {
         terminal::tell(Severity::Error, outcome.text());
         return Ok(());
     }
-    // For another program the result is data, and goes out unchanged.
-    let text =
-        if io::stdout().is_terminal() { terminal::harmless(outcome.text()) } else { outcome.text().into() };
-    terminal::unless_closed(writeln!(io::stdout(), "{text}"))
+    terminal::data(outcome.text())
 }
 
 /// The result is put in as its own text, which keeps its order and its numbers.

@@ -92,6 +92,9 @@ pub enum Command {
     /// Call a skill. `call NAME --help` describes it
     #[command(after_help = EXIT_CODES)]
     Call(Call),
+    /// Talk to a model that has the skills
+    #[cfg(feature = "agent")]
+    Chat(Chat),
     /// Serve the skills to an MCP client, on standard input and output or over HTTP
     #[cfg(feature = "mcp")]
     Serve(Serve),
@@ -122,6 +125,26 @@ pub struct Trailing {
     pub approval: Approve,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[cfg(feature = "agent")]
+#[derive(Args)]
+pub struct Chat {
+    /// One message. Without it, each line of standard input is one
+    pub message: Option<String>,
+    #[command(flatten)]
+    pub model: crate::model::ModelOptions,
+    /// The system prompt
+    #[arg(long, value_name = "TEXT")]
+    pub system: Option<String>,
+    /// How often the model is asked for one message
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    pub max_steps: usize,
+    /// First list each message's intents as subtasks
+    #[arg(long)]
+    pub plan: bool,
+    #[command(flatten)]
+    pub approval: Approve,
 }
 
 #[cfg(feature = "mcp")]

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use skills_runtime::{Caller, Dispatcher, DispatcherBuilder, JsonLines, Severity};
+use skills_runtime::{Caller, Cancellation, Dispatcher, DispatcherBuilder, JsonLines, Severity};
 use tokio::runtime::{Builder, Runtime};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
@@ -62,6 +62,13 @@ pub async fn interrupted() {
         std::future::pending::<()>().await;
     };
     tokio::select! { Ok(()) = tokio::signal::ctrl_c() => {}, () = terminated => {} }
+}
+
+/// Gives `stop` on an interrupt, and lets the work end in its own way.
+pub async fn interruptible<T>(work: impl Future<Output = T>, stop: &Cancellation) -> T {
+    let mut work = std::pin::pin!(work);
+    tokio::select! { biased; () = interrupted() => stop.cancel(), done = &mut work => return done }
+    work.await
 }
 
 pub fn note(text: &str) {

@@ -21,9 +21,14 @@
 //! ```
 
 mod call;
+#[cfg(feature = "agent")]
+mod chat;
 mod cli;
 mod flags;
 mod host;
+#[cfg(feature = "agent")]
+#[doc(hidden)]
+mod model;
 #[cfg(feature = "mcp")]
 mod serve;
 #[doc(hidden)]
@@ -42,6 +47,11 @@ use cli::{Cli, Command, Exit};
 /// For `cargo skills`. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "agent")]
+    pub mod model {
+        pub use crate::model::*;
+    }
+
     pub mod terminal {
         pub use crate::terminal::*;
     }
@@ -116,6 +126,8 @@ impl Program {
             match command {
                 Command::List => host::list(builder, &common).await,
                 Command::Call(call) => call::run(builder, common, call).await,
+                #[cfg(feature = "agent")]
+                Command::Chat(chat) => chat::run(builder, &common, chat).await,
                 #[cfg(feature = "mcp")]
                 Command::Serve(serve) => serve::run(builder, &common, serve, self.identity).await,
             }

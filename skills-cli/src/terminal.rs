@@ -53,8 +53,14 @@ pub fn print<T>(write: impl FnOnce(&mut Vec<u8>) -> anyhow::Result<T>) -> anyhow
     unless_closed(anstream::stdout().write_all(&out)).map(|()| value)
 }
 
+/// For another program this is data, and goes out unchanged.
+pub fn data(text: &str) -> anyhow::Result<()> {
+    let text = if io::IsTerminal::is_terminal(&io::stdout()) { harmless(text) } else { text.into() };
+    unless_closed(writeln!(io::stdout(), "{text}"))
+}
+
 /// A closed pipe is no error: `| head` has seen enough.
-pub fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
+fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
     written
         .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error.into()) })
 }

@@ -1,6 +1,7 @@
 //! A JSON Schema that always serialises to the same bytes.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -24,13 +25,14 @@ use crate::tape::Number;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Schema {
-    value: Value,
+    /// Shared, since a spec is copied for each list that it is in.
+    value: Arc<Value>,
     order: Vec<String>,
 }
 
 impl Schema {
     pub(crate) fn ordered(value: Value, order: Vec<String>) -> Self {
-        Self { value, order }
+        Self { value: value.into(), order }
     }
 
     /// The schema as JSON.
@@ -46,13 +48,13 @@ impl Schema {
     /// Another schema for the same properties, in the same order.
     #[must_use]
     pub fn with_value(&self, value: Value) -> Self {
-        Self { value, order: self.order.clone() }
+        Self { value: value.into(), order: self.order.clone() }
     }
 }
 
 impl From<Value> for Schema {
     fn from(value: Value) -> Self {
-        Self { value, order: Vec::new() }
+        Self { value: value.into(), order: Vec::new() }
     }
 }
 
@@ -181,7 +183,7 @@ impl<'de> Visitor<'de> for Reading {
             let value = if self == Self::Schema && key == "properties" {
                 let properties = map.next_value_seed(Self::Properties)?;
                 order = properties.order;
-                properties.value
+                Arc::unwrap_or_clone(properties.value)
             } else {
                 map.next_value()?
             };
@@ -190,6 +192,6 @@ impl<'de> Visitor<'de> for Reading {
             }
             object.insert(key, value);
         }
-        Ok(Schema { value: Value::Object(object), order })
+        Ok(Schema { value: Value::Object(object).into(), order })
     }
 }

@@ -36,6 +36,7 @@ mod manifest;
 mod redaction;
 mod registry;
 mod schema;
+mod select;
 pub mod store;
 pub mod testing;
 mod text;
@@ -51,6 +52,7 @@ pub use manifest::{
     Change, Dialect, Diff, Impact, Manifest, Provider, Reply, ReplyError, ToolCall, ToolList,
 };
 pub use registry::{Answer, CallContext, DynamicSkill, Registry, Revision};
+pub use select::{Search, Selected, Selection, Selector, Similarity};
 #[doc(hidden)]
 pub use skills_core::__private;
 pub use skills_core::{

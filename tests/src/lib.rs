@@ -11,10 +11,12 @@ macro_rules! pages {
 pages! {
     readme "../../README.md"
     access "../../docs/access.md"
+    agent "../../docs/agent.md"
     checks "../../docs/checks.md"
     declaring "../../docs/declaring.md"
     limits "../../docs/limits.md"
     mcp "../../docs/mcp.md"
     operating "../../docs/operating.md"
+    selection "../../docs/selection.md"
     providers "../../docs/providers.md"
 }

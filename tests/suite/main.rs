@@ -30,6 +30,7 @@ mod repairs;
 mod replies;
 mod running;
 mod schema_suite;
+mod selection;
 mod support;
 mod tasks;
 mod types;

@@ -1,10 +1,11 @@
 //! Builds each system in a binary of its own, runs them in turn, and prints Markdown tables.
 //!
-//! Name the parts to run (`calls`, `policies`, `faults`, `mcp`, `start`, `check`, `build`), or none for all of them.
+//! Name the parts to run (`calls`, `policies`, `faults`, `mcp`, `start`, `select`, `check`, `build`), or none for all of them.
 
 mod calls;
 mod compile;
 mod mcp;
+mod select;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -58,6 +59,9 @@ fn main() {
     }
     if wanted("start") {
         mcp::start();
+    }
+    if wanted("select") {
+        select::compare();
     }
     let subcommands: Vec<_> = ["check", "build"].into_iter().filter(|part| wanted(part)).collect();
     if !subcommands.is_empty() {

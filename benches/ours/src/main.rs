@@ -2,11 +2,17 @@
 
 mod faults;
 mod policies;
+mod select;
 mod tools;
 
 use skills_runtime::{Caller, Dispatcher, Registry};
 
 fn main() {
+    if let [_, part, tools, queries] = &std::env::args().collect::<Vec<_>>()[..]
+        && part == "select"
+    {
+        return select::measure(tools, queries);
+    }
     let dispatcher = Dispatcher::builder(Registry::linked().unwrap()).build().unwrap();
     let caller = Caller::new("bench");
     workloads::on_one_thread(async {

@@ -2,6 +2,7 @@
 
 mod files;
 mod packages;
+mod selection;
 
 use std::fs;
 use std::path::{Path, PathBuf};

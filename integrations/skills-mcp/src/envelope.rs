@@ -13,6 +13,14 @@ use rmcp::model::{
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+pub(crate) const CALL: &str = "tools/call";
+
+/// For what [`Envelope::read`] refuses. Even that may be a call to rmcp, such as one with a key twice.
+pub(crate) fn method(message: &[u8]) -> Option<Cow<'static, str>> {
+    let message: serde_json::Value = serde_json::from_slice(message).ok()?;
+    Some(message["method"].as_str()?.to_owned().into())
+}
+
 /// The arguments as they were sent, in a request's extensions.
 #[derive(Clone)]
 pub(crate) struct Sent(pub Arc<str>);
@@ -47,13 +55,7 @@ fn even_null<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option
 impl<'a> Envelope<'a> {
     /// `None` for anything but a well-formed call, which is then rmcp's to judge.
     pub fn read(message: &'a [u8]) -> Option<Self> {
-        serde_json::from_slice(message).ok().filter(|envelope: &Self| envelope.method == "tools/call")
-    }
-
-    /// For a message that [`Envelope::read`] refuses and rmcp might take, such as one with a key twice.
-    pub fn is_call(message: &[u8]) -> bool {
-        serde_json::from_slice::<serde_json::Value>(message)
-            .is_ok_and(|message| message["method"] == "tools/call")
+        serde_json::from_slice(message).ok().filter(|envelope: &Self| envelope.method == CALL)
     }
 
     pub fn name(&self) -> &str {

@@ -30,6 +30,7 @@ pub(crate) struct Handler {
 pub(crate) struct Admitted {
     pub caller: Caller,
     pub sent: Option<Sent>,
+    pub page: Option<list::Page>,
     pub _permit: Option<Arc<tokio::sync::OwnedSemaphorePermit>>,
 }
 
@@ -74,7 +75,13 @@ impl ServerHandler for Handler {
         request: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        list::page(&self.server, self.caller(&context), request.and_then(|request| request.cursor).as_deref())
+        let page = context.extensions.get().or_else(|| admitted(&context.extensions)?.page.as_ref());
+        list::page(
+            &self.server,
+            self.caller(&context),
+            request.and_then(|request| request.cursor).as_deref(),
+            page,
+        )
     }
 
     /// rmcp wants this only to check `Mcp-Param` headers, which no schema but a verbatim one can ask for.

@@ -38,7 +38,7 @@ const NOT_MONOTONIC: [&str; 7] = ["oneOf", "not", "if", "contains", "$ref", "$dy
 /// What one skill takes.
 pub(crate) struct Contract {
     normal: Schema,
-    validator: Validator,
+    validator: OnceLock<Validator>,
     /// A run-time skill's schema as it was given, where the normal form alone might not uphold it.
     declared: Option<jsonschema::Validator>,
     shapes: OnceLock<Shapes>,
@@ -49,7 +49,7 @@ impl Contract {
     pub fn generated(parameters: &Schema) -> Result<Self, String> {
         let normal = parameters.with_value(schema::for_arguments(parameters.as_value())?);
         Ok(Self {
-            validator: schema::compile(normal.as_value())?,
+            validator: schema::compile(normal.as_value())?.into(),
             normal,
             declared: None,
             shapes: OnceLock::new(),
@@ -66,6 +66,16 @@ impl Contract {
         Ok(Self { declared, ..Self::generated(parameters)? })
     }
 
+    /// Frees the validator until it is needed. Most skills of a large registry are listed and never called.
+    pub fn unloaded(self) -> Self {
+        Self { validator: OnceLock::new(), ..self }
+    }
+
+    #[inline]
+    fn validator(&self) -> &Validator {
+        self.validator.get_or_init(|| schema::compile(self.normal.as_value()).expect("it compiled before"))
+    }
+
     pub fn schema(&self) -> &Schema {
         &self.normal
     }
@@ -76,7 +86,7 @@ impl Contract {
 
     #[inline]
     fn accepts(&self, arguments: Node<'_>) -> bool {
-        self.validator.is_valid(Local(arguments))
+        self.validator().is_valid(Local(arguments))
             && self.declared.as_ref().is_none_or(|declared| declared.is_valid(&arguments.to_value()))
     }
 
@@ -120,7 +130,7 @@ impl Contract {
             let declared = || self.declared.as_ref()?.validate(&value).err();
             faults.push(
                 match self
-                    .validator
+                    .validator()
                     .validate(Local(refused))
                     .err()
                     .or_else(declared)

@@ -20,7 +20,7 @@ use super::results::Summariser;
 use super::tasks::Tasks;
 use super::{AgentPolicy, Approval, Checkpoint, Dispatcher, Oversized, Shared, Stage, Surge};
 use crate::store::{MemoryStore, Store};
-use crate::{AuditSink, Finding, Registry, Report};
+use crate::{AuditSink, Finding, Registry, Report, Similarity};
 
 /// The settings of a [`Dispatcher`], from [`Dispatcher::builder`].
 #[must_use]
@@ -35,6 +35,7 @@ pub struct DispatcherBuilder {
     hooks: Hooks,
     sinks: Vec<Box<dyn Sink>>,
     summariser: Option<Summariser>,
+    similarity: Option<Box<dyn Similarity>>,
     store: Arc<dyn Store>,
     gates: Gates,
     surges: Option<Surges>,
@@ -57,6 +58,7 @@ impl DispatcherBuilder {
             hooks: Hooks::default(),
             sinks: Vec::new(),
             summariser: None,
+            similarity: None,
             store: Arc::new(MemoryStore::default()),
             gates: Gates::default(),
             surges: None,
@@ -154,7 +156,13 @@ impl DispatcherBuilder {
         self
     }
 
-    /// Whether there are `read_more` and `query_task_result`, as by default. Without them, the rest
+    /// Lets [`Dispatcher::select`] rank by meaning as well as by words. If it fails, words alone decide.
+    pub fn similarity(mut self, similarity: impl Similarity) -> Self {
+        self.similarity = Some(Box::new(similarity));
+        self
+    }
+
+    /// Whether there are `read_more`, `query_task_result` and `find_skills`, as by default. Without them, the rest
     /// of a long result is not kept, and a `background` skill is waited for.
     pub fn built_ins(mut self, built_ins: bool) -> Self {
         self.plan.has_built_ins = built_ins;
@@ -306,6 +314,7 @@ impl DispatcherBuilder {
             catalog: RwLock::new(Arc::new(catalog)),
             changed: Mutex::default(),
             lists: Lists::default(),
+            similarity: self.similarity,
             has_metrics: self.has_metrics,
             has_built_ins: plan.has_built_ins,
             guards_all: defaults.guard_all() || gates.caps_all(),

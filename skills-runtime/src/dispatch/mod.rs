@@ -83,6 +83,7 @@ struct Shared {
     hooks: hooks::Hooks,
     sinks: Vec<Box<dyn record::Sink>>,
     summariser: Option<results::Summariser>,
+    similarity: Option<Box<dyn crate::Similarity>>,
     store: Arc<dyn Store>,
     digests: limits::Digests,
     cache: limits::Cache,
@@ -179,7 +180,7 @@ impl Dispatcher {
     /// # Errors
     /// When a skill's schema is invalid, or the provider would refuse the list.
     pub fn tools(&self, caller: &Caller, dialect: impl Into<Dialect>) -> Result<ToolList, Report> {
-        self.shared.lists.get(self, caller, dialect.into())
+        self.shared.lists.get(self, caller, self.offered(caller), false, dialect.into())
     }
 
     fn definitions(&self) -> Arc<Catalog> {

@@ -34,6 +34,7 @@ pub(crate) struct Shown {
     pub content: Option<Content>,
     pub handle: Option<String>,
     pub task: Option<String>,
+    pub found: Vec<String>,
     pub is_cut: bool,
     /// It hands on the result of an `ephemeral` skill.
     pub is_ephemeral: bool,
@@ -101,6 +102,11 @@ impl Outcome {
     /// The task that a `background` skill started.
     pub fn task_id(&self) -> Option<&str> {
         self.shown()?.task.as_deref()
+    }
+
+    /// The skills that `find_skills` has told the model of. Add them to its next list of tools.
+    pub fn found_skills(&self) -> &[String] {
+        self.shown().map_or(&[], |shown| &shown.found)
     }
 
     /// What is to be approved, after [`CallOptions::defer_approval`](crate::CallOptions::defer_approval).

@@ -5,16 +5,18 @@ use skills_core::spec::{Limit, SkillSpec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BuiltIn {
+    FindSkills,
     QueryTaskResult,
     ReadMore,
 }
 
 impl BuiltIn {
-    pub const ALL: [Self; 2] = [Self::QueryTaskResult, Self::ReadMore];
+    pub const ALL: [Self; 3] = [Self::FindSkills, Self::QueryTaskResult, Self::ReadMore];
     pub const MAX_WAIT_SECONDS: u64 = 30;
 
     pub const fn name(self) -> &'static str {
         match self {
+            Self::FindSkills => "find_skills",
             Self::QueryTaskResult => "query_task_result",
             Self::ReadMore => "read_more",
         }
@@ -23,6 +25,14 @@ impl BuiltIn {
     pub fn spec(self) -> SkillSpec {
         let text = |description: &str| json!({ "type": "string", "description": description });
         let (description, parameters) = match self {
+            Self::FindSkills => (
+                "Search for more tools. Only some are listed, so use this before you say that something cannot be done.",
+                json!({
+                    "type": "object",
+                    "properties": { "query": text("What you need to do, in a few words.") },
+                    "required": ["query"],
+                }),
+            ),
             Self::QueryTaskResult => (
                 "Get the status, progress and result of a task that another tool started.",
                 json!({
@@ -55,6 +65,7 @@ impl BuiltIn {
     /// Whether a call to this skill can lead the model here. `has_budget` is the dispatcher's default.
     pub fn follows(self, spec: &SkillSpec, has_budget: bool) -> bool {
         match self {
+            Self::FindSkills => false,
             Self::QueryTaskResult => spec.handling.background,
             Self::ReadMore => {
                 let kind = spec.output.as_ref().and_then(|output| output.as_value()["type"].as_str());

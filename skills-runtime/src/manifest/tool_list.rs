@@ -33,11 +33,11 @@ impl ToolList {
             })
             .collect();
         let neighbours = Neighbours::new(accepted.iter().map(|offer| &offer.spec));
+        // Each is written at once, since its schemas take many times the room of their text.
         let tools: Vec<_> =
-            accepted.iter().map(|offer| request.tool(offer, &neighbours, &mut findings)).collect();
+            accepted.iter().map(|offer| raw(&request.tool(offer, &neighbours, &mut findings))).collect();
         findings.extend(request.overflow(tools.len()));
-        let json = serde_json::value::to_raw_value(&tools).expect("a tool has only text for keys");
-        Self(Arc::new((json, Report::new(findings))))
+        Self(Arc::new((raw(&tools), Report::new(findings))))
     }
 
     /// The list as compact JSON.
@@ -59,6 +59,10 @@ impl ToolList {
     pub fn report(&self) -> &Report {
         &self.0.1
     }
+}
+
+fn raw(tools: &impl Serialize) -> Box<RawValue> {
+    serde_json::value::to_raw_value(tools).expect("a tool has only text for keys")
 }
 
 impl Serialize for ToolList {

@@ -126,7 +126,9 @@ impl Registry {
     }
 
     fn of(mut skills: Vec<Arc<Skill>>, mut findings: Vec<Finding>) -> Result<Self, Report> {
-        skills.sort_by(|a, b| (&a.name, &a.version, &a.location).cmp(&(&b.name, &b.version, &b.location)));
+        skills.sort_unstable_by(|a, b| {
+            (&a.name, &a.version, &a.location).cmp(&(&b.name, &b.version, &b.location))
+        });
         for skill in &skills {
             findings.extend(check::name(&skill.name, skill.location.as_ref()));
             // Whether these are sound shows only in their schemas, and must be known before serving.

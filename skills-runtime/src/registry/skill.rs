@@ -59,7 +59,7 @@ impl Prepared {
             .filter(|(_, rules)| rules.secret)
             .map(|(name, _)| name.clone())
             .collect();
-        Ok(Self { scoped: Scoped::new(&spec)?, spec, contract, flattened, secrets })
+        Ok(Self { scoped: Scoped::new(&spec)?, spec, contract: contract.unloaded(), flattened, secrets })
     }
 
     /// What this caller may send.

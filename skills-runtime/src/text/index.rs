@@ -14,6 +14,11 @@ pub(crate) struct Index {
 impl Index {
     /// A document is its terms, repeats included.
     pub fn new(documents: &[Vec<u32>]) -> Self {
+        Self::tuned(documents, SATURATION, LENGTH_NORMALISATION)
+    }
+
+    /// With BM25's `k1` and `b`.
+    pub fn tuned(documents: &[Vec<u32>], saturation: f32, normalisation: f32) -> Self {
         let terms = documents.iter().flatten().max().map_or(0, |last| *last as usize + 1);
         let mut index = Self { documents: documents.len(), postings: vec![Vec::new(); terms] };
         for (document, terms) in documents.iter().enumerate() {
@@ -29,9 +34,9 @@ impl Index {
         for postings in &mut index.postings {
             let rarity = rarity(documents.len(), postings.len());
             for (document, score) in postings {
-                let length = 1.0 - LENGTH_NORMALISATION
-                    + LENGTH_NORMALISATION * documents[*document].len() as f32 / mean_length;
-                *score = rarity * *score / (*score + SATURATION * length);
+                let length =
+                    1.0 - normalisation + normalisation * documents[*document].len() as f32 / mean_length;
+                *score = rarity * *score / (*score + saturation * length);
             }
         }
         index

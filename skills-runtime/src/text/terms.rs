@@ -46,6 +46,22 @@ fn spans(text: &str) -> Vec<Range<usize>> {
     spans
 }
 
+/// Where each term is: a word, or in a run of ideographs each pair of neighbours.
+fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
+    spans(text).into_iter().flat_map(move |span| {
+        let width = move |at: usize| {
+            text[at..span.end].chars().next().filter(|c| is_ideograph(*c)).map(char::len_utf8)
+        };
+        let pair = move |start: usize| {
+            let second = start + width(start)?;
+            Some(start..second + width(second)?)
+        };
+        std::iter::successors(pair(span.start).or(Some(span)), move |last| {
+            pair(last.start + width(last.start)?)
+        })
+    })
+}
+
 /// In lower case, and not stemmed.
 pub(crate) fn words(text: &str) -> Vec<String> {
     spans(text).into_iter().map(|span| text[span].to_lowercase()).collect()
@@ -66,24 +82,19 @@ impl Vocabulary {
     }
 
     pub fn terms(&mut self, text: &str) -> Vec<Term> {
-        let mut terms = Vec::new();
-        for span in spans(text) {
-            let word = &text[span.clone()];
-            let starts: Vec<_> = word
-                .char_indices()
-                .filter(|(_, c)| is_ideograph(*c))
-                .map(|(at, _)| span.start + at)
-                .collect();
-            if starts.len() < 2 {
-                terms.extend(self.id(word).map(|id| Term { id, span }));
-                continue;
-            }
-            for (index, &start) in starts[..starts.len() - 1].iter().enumerate() {
-                let pair = start..starts.get(index + 2).copied().unwrap_or(span.end);
-                terms.extend(self.id(&text[pair.clone()]).map(|id| Term { id, span: pair }));
-            }
-        }
-        terms
+        pieces(text).filter_map(|span| Some(Term { id: self.id(&text[span.clone()])?, span })).collect()
+    }
+
+    /// Like [`Vocabulary::terms`], without learning: `None` is a term that it has not met.
+    pub fn look_up(&self, text: &str) -> impl Iterator<Item = Option<u32>> {
+        pieces(text).filter_map(|span| {
+            let word = &text[span];
+            let met = |word: &str| self.known.get(word).map(|id| id.map(Some));
+            met(word).unwrap_or_else(|| {
+                let lower = word.to_lowercase();
+                met(&lower).unwrap_or_else(|| Some(self.ids.get(&*self.stemmer.stem(&lower)).copied()))
+            })
+        })
     }
 
     fn id(&mut self, word: &str) -> Option<u32> {

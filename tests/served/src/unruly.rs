@@ -21,6 +21,12 @@ async fn nap(millis: u64) -> &'static str {
     "rested"
 }
 
+/// Catch a glimpse.
+#[skill(read_only, ephemeral)]
+async fn glimpse() -> &'static str {
+    "fleeting"
+}
+
 /// Crash.
 #[skill]
 fn crash() {

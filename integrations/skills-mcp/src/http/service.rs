@@ -25,8 +25,9 @@ use super::resource::{METADATA_PATH, Resource};
 use super::sessions::Sessions;
 use super::{Access, Http};
 use crate::Server;
-use crate::envelope::Envelope;
+use crate::envelope::{self, CALL, Envelope};
 use crate::handler::{Admitted, Handler};
+use crate::list::Page;
 
 const SESSION_ID: &str = "mcp-session-id";
 /// Many clients do not start a new session when theirs is gone.
@@ -152,6 +153,7 @@ impl Front {
             self.sessions.close(id);
         }
         let body = self.admit(&mut parts, self.read(body).await?, &caller)?;
+        let page = parts.extensions.get::<Admitted>().and_then(|admitted| admitted.page.clone());
         let request = Request::from_parts(parts, Full::new(body));
         let response = CALLER.scope(caller.clone(), self.rmcp.handle(request)).await;
         if let Some(id) = response.headers().get(SESSION_ID).filter(|_| session.is_none())
@@ -159,7 +161,9 @@ impl Front {
         {
             drop(self.manager.close_session(&idlest.to_str().unwrap_or_default().into()).await);
         }
-        Ok(response)
+        let Some(page) = page else { return Ok(response) };
+        let fill = move |bytes: Bytes| page.filled_into(&bytes).map_or(bytes, Bytes::from);
+        Ok(response.map(|body| body.map_frame(move |frame| frame.map_data(&fill)).boxed()))
     }
 
     fn metadata(&self, parts: &Parts) -> Result<Response, Response> {
@@ -207,11 +211,17 @@ impl Front {
     /// Counts a call against the limit, and takes its arguments past rmcp. Gives the body that rmcp gets.
     fn admit(&self, parts: &mut Parts, body: Bytes, caller: &Caller) -> Result<Bytes, Response> {
         let call = Envelope::read(&body);
-        let permit =
-            (call.is_some() || Envelope::is_call(&body)).then(|| Arc::clone(&self.calls).try_acquire_owned());
+        let method = if call.is_some() { Some(CALL.into()) } else { envelope::method(&body) };
+        let page = (method.as_deref() == Some("tools/list")).then(Page::default);
+        let permit = (method.as_deref() == Some(CALL)).then(|| Arc::clone(&self.calls).try_acquire_owned());
         let permit = permit.transpose().map_err(|_| unavailable("too many calls are in flight"))?;
         let sent = call.as_ref().and_then(Envelope::sent);
-        parts.extensions.insert(Admitted { caller: caller.clone(), sent, _permit: permit.map(Arc::new) });
+        parts.extensions.insert(Admitted {
+            caller: caller.clone(),
+            sent,
+            page,
+            _permit: permit.map(Arc::new),
+        });
         // rmcp compares a verbatim skill's arguments with the `Mcp-Param` headers.
         let is_verbatim = |call: &Envelope<'_>| {
             self.server.dispatcher.spec(caller, call.name()).is_some_and(|spec| spec.verbatim)

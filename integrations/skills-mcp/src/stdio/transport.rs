@@ -1,6 +1,6 @@
 //! The two streams as rmcp's transport.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::future::{pending, ready};
 use std::io;
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use tokio::sync::mpsc;
 
 use super::input::Line;
 use super::output::Output;
+use crate::list::Page;
 
 /// Past this, input waits until some are answered.
 const MAX_UNANSWERED: usize = 1024;
@@ -24,7 +25,7 @@ pub(super) struct Lines {
     batch: std::vec::IntoIter<Line>,
     output: Arc<Output>,
     /// The client's requests. rmcp would give them only five seconds once the input has ended.
-    unanswered: HashSet<RequestId>,
+    unanswered: HashMap<RequestId, Option<Page>>,
     /// Our own.
     asked: HashSet<RequestId>,
 }
@@ -35,7 +36,7 @@ impl Lines {
             batches,
             batch: Vec::new().into_iter(),
             output,
-            unanswered: HashSet::new(),
+            unanswered: HashMap::new(),
             asked: HashSet::new(),
         }
     }
@@ -47,9 +48,12 @@ impl Lines {
                 pending::<()>().await;
             }
             match self.batch.next() {
-                Some(Ok(message)) if self.note(&message) => return Some(message),
-                Some(Ok(_)) => {}
-                Some(Err((error, id))) => self.output.push(&JsonRpcMessage::error(error, id)).ok()?,
+                Some(Ok(mut message)) => {
+                    if self.note(&mut message) {
+                        return Some(message);
+                    }
+                }
+                Some(Err((error, id))) => self.output.push(&JsonRpcMessage::error(error, id), None).ok()?,
                 None => {
                     self.output.room().await;
                     let Some(batch) = self.batches.recv().await else { break };
@@ -68,12 +72,17 @@ impl Lines {
     }
 
     /// Says whether to pass the message on. An answer to nothing would end a connection that is starting.
-    fn note(&mut self, message: &ClientJsonRpcMessage) -> bool {
+    fn note(&mut self, message: &mut ClientJsonRpcMessage) -> bool {
         match message {
             JsonRpcMessage::Request(request) => {
-                if !matches!(request.request, ClientRequest::SubscriptionsListenRequest(_)) {
-                    self.unanswered.insert(request.id.clone());
-                }
+                let page = match &mut request.request {
+                    ClientRequest::SubscriptionsListenRequest(_) => return true,
+                    ClientRequest::ListToolsRequest(list) => {
+                        Some(list.extensions.get_or_insert_default::<Page>().clone())
+                    }
+                    _ => None,
+                };
+                self.unanswered.insert(request.id.clone(), page);
                 true
             }
             JsonRpcMessage::Notification(notification) => {
@@ -97,13 +106,17 @@ impl Transport<RoleServer> for Lines {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        match &message {
-            JsonRpcMessage::Request(request) => self.asked.insert(request.id.clone()),
-            JsonRpcMessage::Response(response) => self.unanswered.remove(&response.id),
-            JsonRpcMessage::Error(error) => error.id.as_ref().is_some_and(|id| self.unanswered.remove(id)),
-            JsonRpcMessage::Notification(_) => false,
+        let answered = match &message {
+            JsonRpcMessage::Request(request) => {
+                self.asked.insert(request.id.clone());
+                None
+            }
+            JsonRpcMessage::Response(response) => Some(&response.id),
+            JsonRpcMessage::Error(error) => error.id.as_ref(),
+            JsonRpcMessage::Notification(_) => None,
         };
-        ready(self.output.push(&message))
+        let page = answered.and_then(|id| self.unanswered.remove(id)?);
+        ready(self.output.push(&message, page.as_ref()))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {

@@ -1,7 +1,7 @@
 //! One state of a dispatcher's skills and policies. It never changes: an update makes another.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldhash::HashMap;
 use semver::Version;
@@ -13,9 +13,9 @@ use super::versions::{Choice, newest_stable};
 use crate::dispatch::admit;
 use crate::manifest::BuiltIn;
 use crate::registry::Skill;
-use crate::{Finding, Registry, Revision};
+use crate::{Finding, Registry, Revision, Selector};
 
-static BUILT_INS: LazyLock<[Arc<Skill>; 2]> =
+static BUILT_INS: LazyLock<[Arc<Skill>; BuiltIn::ALL.len()]> =
     LazyLock::new(|| BuiltIn::ALL.map(|kind| Arc::new(Skill::built_in(kind))));
 
 /// What the host asked for.
@@ -35,6 +35,7 @@ pub(crate) struct Catalog {
     /// Without those that are disabled, and with the built-in ones.
     by_name: HashMap<String, Arc<Skill>>,
     agents: HashMap<String, Agent>,
+    pub(super) selector: OnceLock<Selector>,
 }
 
 struct Agent {
@@ -81,7 +82,7 @@ impl Catalog {
         let agents = (plan.policies.iter())
             .map(|(name, policy)| (name.clone(), Agent::new(name, policy.clone(), &registry, findings)))
             .collect();
-        Self { plan, registry, by_name, agents }
+        Self { plan, registry, by_name, agents, selector: OnceLock::new() }
     }
 
     /// The version that this caller gets, if its agent may use that.

@@ -48,7 +48,15 @@ impl Dispatcher {
             None if live.plan.disabled.contains(name) => Some("it is disabled".into()),
             None => Some(format!("it is not for the agent `{}`", caller.agent())),
         };
-        definitions.registry.names().filter_map(|name| Some((name.into(), why(name)?))).collect()
+        let is_unrestricted = Arc::ptr_eq(&definitions, &live)
+            && live.plan.policies.is_empty()
+            && live.plan.disabled.is_empty();
+        let doubtful = (definitions.registry.versions())
+            .filter(|versions| !(is_unrestricted && versions.iter().all(|skill| skill.access.is_open())));
+        doubtful
+            .map(|versions| versions[0].name.as_str())
+            .filter_map(|name| Some((name.into(), why(name)?)))
+            .collect()
     }
 
     pub(super) fn tailored<'a>(

@@ -4,6 +4,7 @@ mod catalog;
 mod inventory;
 mod lists;
 mod policy;
+mod selection;
 mod update;
 mod versions;
 

@@ -1,4 +1,4 @@
-//! What `read_more` and `query_task_result` do.
+//! What `find_skills`, `read_more` and `query_task_result` do.
 
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use skills_core::Part;
 use super::budget::{budgeted, handle, parse_handle, read_on};
 use super::{honoured, text_of};
 use crate::Reason;
+use crate::arguments::words;
 use crate::dispatch::call::Request;
 use crate::dispatch::outcome::Success;
 use crate::dispatch::read::Notes;
@@ -16,6 +17,8 @@ use crate::dispatch::stop::Stop;
 use crate::dispatch::tasks;
 use crate::manifest::BuiltIn;
 use crate::store::TaskStatus;
+
+const MAX_SUMMARY_CHARS: usize = 160;
 
 pub(in crate::dispatch) async fn built_in(
     request: Request<'_>,
@@ -25,6 +28,7 @@ pub(in crate::dispatch) async fn built_in(
     let arguments = notes.arguments.as_deref().unwrap_or(&Value::Null);
     let text = |key: &str| arguments[key].as_str().unwrap_or_default().trim();
     match kind {
+        BuiltIn::FindSkills => Ok(find_skills(request, text("query")).await),
         BuiltIn::ReadMore => read_more(request, text("handle")).await,
         BuiltIn::QueryTaskResult => {
             let wait = Duration::from_secs(arguments["wait_seconds"].as_u64().unwrap_or_default());
@@ -39,6 +43,26 @@ fn missing(what: &str) -> Stop {
         "there is no such {what}, or it has expired. If the call behind it had effects, do not repeat that call"
     );
     Stop::refused(Reason::Rejected, words, None)
+}
+
+async fn find_skills(request: Request<'_>, query: &str) -> Success {
+    let Request { dispatcher, caller, .. } = request;
+    let found: Vec<String> = dispatcher.matching(caller, query).await.names().map(Into::into).collect();
+    let lines = found.iter().filter_map(|name| dispatcher.spec(caller, name)).map(|spec| {
+        format!(
+            "\n- {}: {}",
+            spec.name,
+            words::clipped(spec.description.lines().next().unwrap_or_default(), MAX_SUMMARY_CHARS)
+        )
+    });
+    let opening = if found.is_empty() {
+        "No tool matches. Try other words, or tell the user."
+    } else {
+        "You can now call these tools:"
+    };
+    let mut success = Success::whole(Output::Text(lines.fold(opening.into(), |text, line| text + &line)));
+    success.shown().found = found;
+    success
 }
 
 async fn read_more(request: Request<'_>, given: &str) -> Result<Success, Stop> {

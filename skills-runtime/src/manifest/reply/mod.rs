@@ -94,10 +94,22 @@ impl Reply {
     /// # Panics
     /// Unless there is one outcome for each call.
     pub fn messages(&self, outcomes: &[Outcome]) -> Vec<Value> {
+        self.written(outcomes, false)
+    }
+
+    /// The same messages for later turns, with a note in place of each ephemeral result.
+    ///
+    /// # Panics
+    /// Unless there is one outcome for each call.
+    pub fn messages_for_later(&self, outcomes: &[Outcome]) -> Vec<Value> {
+        self.written(outcomes, true)
+    }
+
+    fn written(&self, outcomes: &[Outcome], is_later: bool) -> Vec<Value> {
         assert_eq!(outcomes.len(), self.calls.len(), "each call needs its outcome");
         let mut messages = self.turn.clone();
         if !messages.is_empty() && !outcomes.is_empty() {
-            messages.extend(write::results(self.provider, self.calls.iter().zip(outcomes)));
+            messages.extend(write::results(self.provider, self.calls.iter().zip(outcomes), is_later));
         }
         messages
     }

@@ -10,11 +10,16 @@ use crate::{Outcome, Provider};
 /// The kinds that every provider with images takes.
 const IMAGE_FORMATS: [&str; 4] = ["png", "jpeg", "gif", "webp"];
 
+const LEFT_OUT: &str = "[The call succeeded. Its result was for that turn only, and is no longer shown.]";
+
 pub(super) fn results<'a>(
     provider: Provider,
     answered: impl Iterator<Item = (&'a ToolCall, &'a Outcome)>,
+    is_later: bool,
 ) -> Vec<Value> {
-    let results: Vec<_> = answered.map(|(call, outcome)| result(provider, call, outcome)).collect();
+    let results: Vec<_> = answered
+        .map(|(call, outcome)| result(provider, call, outcome, is_later && outcome.is_ephemeral()))
+        .collect();
     match provider {
         Provider::OpenAi | Provider::OpenAiResponses => results,
         Provider::Gemini => vec![json!({ "role": "user", "parts": results })],
@@ -27,9 +32,11 @@ fn not_blank(text: &str) -> &str {
     if text.trim().is_empty() { "(empty)" } else { text }
 }
 
-fn result(provider: Provider, call: &ToolCall, outcome: &Outcome) -> Value {
-    let (id, text, is_error) = (&call.id, not_blank(outcome.text()), outcome.is_error());
-    let parts = outcome.content().map(skills_core::Content::parts).filter(|parts| !parts.is_empty());
+fn result(provider: Provider, call: &ToolCall, outcome: &Outcome, is_left_out: bool) -> Value {
+    let (id, text, is_error) =
+        (&call.id, if is_left_out { LEFT_OUT } else { not_blank(outcome.text()) }, outcome.is_error());
+    let parts =
+        outcome.content().map(skills_core::Content::parts).filter(|parts| !parts.is_empty() && !is_left_out);
     let blocks = parts.map(|parts| parts.iter().filter_map(|part| block(provider, part)).collect::<Value>());
     match provider {
         Provider::OpenAiResponses => {

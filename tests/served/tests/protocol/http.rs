@@ -91,6 +91,14 @@ async fn the_token_alone_says_who_calls_and_what_is_listed() {
     assert!(lists[0].contains(&"delete".into()) && lists[1].last().unwrap() == "read_more");
     lists[0].retain(|name| name != "delete");
     assert_eq!(lists[0], lists[1]);
+
+    let url = start(server().await.http(tokens())).await;
+    let sent =
+        new(&url, "ada", request(1, "tools/list", json!({}))).send().await.unwrap().text().await.unwrap();
+    assert!(
+        sent.find("\"seconds\":").unwrap() < sent.find("\"label\":").unwrap(),
+        "parameters keep their order"
+    );
 }
 
 #[tokio::test]
