@@ -45,7 +45,7 @@ fn each_part_of_a_declaration_finds_its_skill() {
         skill("c", "", |spec| spec.when = vec!["the user complains".into()]),
         skill("d", "", |spec| spec.keywords = vec!["发票".into()]),
         skill("e", "", |spec| {
-            spec.examples = vec![Example { utterance: "Play some jazz".into(), arguments: json!({}) }]
+            spec.examples = vec![Example { utterance: "Play some jazz".into(), arguments: json!({}) }];
         }),
         skill("f", "", |spec| spec.parameters = nested.into()),
     ];
@@ -98,7 +98,7 @@ fn words_of_a_negative_constraint_never_raise_a_score() {
 fn a_counter_example_does_not_pick_its_skill_and_a_real_request_still_does() {
     let specs = [
         skill("cancel", "Cancel an order.", |spec| {
-            spec.counter_examples = vec!["Can I cancel my order?".into()]
+            spec.counter_examples = vec!["Can I cancel my order?".into()];
         }),
         skill("order", "Look up an order.", related(RelationKind::PairsWith, "cancel", None)),
     ];

@@ -35,13 +35,13 @@ pub async fn run(options: &Eval, manifest: &Manifest, out: &mut impl Write) -> R
         let selector = Selector::new(&blind);
         for case in cases {
             let search = ranker.search(&selector, &case.message).await?;
-            let (ranked, offered) = (search.best(top), search.offered(top));
+            let (best, offered) = (search.best(top), search.offered(top));
             let verdict = match &model {
                 Some(model) => Some(judge::ask(model, &blind, &offered, case).await?),
                 None => None,
             };
             let tokens = offered.names().filter_map(|name| costs.get(name)).sum();
-            all.push(Tried { case, ranked: ranked.names().map(Into::into).collect(), tokens, verdict });
+            all.push(Tried { case, ranked: best.names().map(Into::into).collect(), tokens, verdict });
             bar.inc(1);
         }
     }

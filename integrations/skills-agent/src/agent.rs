@@ -178,7 +178,9 @@ impl<M: Model> Agent<M> {
             reply.text().clone_into(&mut turn.text);
             let outcomes = dispatch(view, caller, &reply, options).await;
             conversation.append(&reply, &outcomes);
-            outcomes.iter().for_each(|outcome| conversation.offer.note(outcome));
+            for outcome in &outcomes {
+                conversation.offer.note(outcome);
+            }
             turn.calls.extend(reply.calls().iter().cloned().zip(outcomes));
             match (reply.cut_off(), reply.calls()) {
                 (None, []) => return Ok(Ending::Answered),
@@ -187,7 +189,7 @@ impl<M: Model> Agent<M> {
                 }
                 _ if options.cancellation.is_cancelled() => return Ok(Ending::Cancelled),
                 (None, calls) if reads < MAX_READS && calls.iter().all(|call| call.name == "read_more") => {
-                    reads += 1
+                    reads += 1;
                 }
                 _ => steps += 1,
             }

@@ -51,7 +51,9 @@ impl Offer {
         let carried = std::mem::take(&mut self.carried);
         (self.names, self.found) = (selection.names().map(Into::into).collect(), 0);
         self.carried = self.names.iter().take(MAX_CARRIED / 2).chain(&carried).cloned().collect();
-        carried.iter().for_each(|name| _ = self.add(name));
+        for name in &carried {
+            self.add(name);
+        }
         self.carry(None);
     }
 

@@ -86,7 +86,9 @@ impl<E: Embedder> Hybrid<E> {
         }
         for vector in &mut vectors {
             let length = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
-            vector.iter_mut().for_each(|number| *number /= length);
+            for number in vector {
+                *number /= length;
+            }
         }
         Ok(vectors)
     }

@@ -33,9 +33,9 @@ impl Negatives {
                 telling.sort_unstable();
                 telling.dedup();
                 telling.retain(|word| !lexicon.is_small_talk(*word) && !favouring.contains(word));
-                telling
-                    .iter()
-                    .for_each(|word| negatives.by_word.entry(*word).or_default().push(negatives.all.len()));
+                for word in &telling {
+                    negatives.by_word.entry(*word).or_default().push(negatives.all.len());
+                }
                 negatives.all.push((skill, telling.len()));
             }
         }

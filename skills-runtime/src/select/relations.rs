@@ -29,9 +29,9 @@ pub(super) fn of(specs: &[&SkillSpec], names: &[String], lexicon: &mut Lexicon) 
                     let shared = lexicon.learn(&super::document::prose(specs[other]));
                     let mut condition = relation.when.as_deref().map(|when| lexicon.learn_words(when));
                     // A word that the other skill has too says nothing about which of the two is meant.
-                    condition.iter_mut().for_each(|words| {
-                        words.retain(|word| !shared.contains(word) && !lexicon.is_small_talk(*word))
-                    });
+                    if let Some(words) = &mut condition {
+                        words.retain(|word| !shared.contains(word) && !lexicon.is_small_talk(*word));
+                    }
                     all[other].betters.push((own, condition));
                 }
             }

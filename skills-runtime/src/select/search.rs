@@ -18,13 +18,15 @@ const MEANING_WEIGHT: f32 = 1.0;
 /// Beside meaning, a best score by words that is under this counts for less than its whole.
 const WEAK_MATCH: f32 = 1.0;
 
+type Filter<'a> = dyn Fn(&str) -> bool + Send + Sync + 'a;
+
 /// One message's search, from [`Selector::search`].
 #[must_use]
 pub struct Search<'a> {
     selector: &'a Selector,
     /// The whole message, and then its intents if it has several. Each has its words.
     intents: Vec<(&'a str, Vec<Option<u32>>)>,
-    is_allowed: Option<Box<dyn Fn(&str) -> bool + Send + Sync + 'a>>,
+    is_allowed: Option<Box<Filter<'a>>>,
     /// For each intent and skill.
     similarities: Vec<Vec<f32>>,
 }
@@ -139,7 +141,9 @@ impl<'a> Search<'a> {
             best = highest(scores);
         }
         let scale = if best > 0.0 { best.recip() } else { 0.0 };
-        scores.iter_mut().for_each(|score| *score *= scale);
+        for score in &mut *scores {
+            *score *= scale;
+        }
         negatives.lower(terms.iter().map(|(term, _)| *term), scores);
         negatives.ruled_out(text).iter().for_each(|skill| scores[*skill] = 0.0);
         strength

@@ -12,15 +12,15 @@ const LONGEST_WAIT: Duration = Duration::from_secs(120);
 pub(super) fn wait(
     provider: Provider,
     failure: &Failure,
-    retried: u32,
+    failures: u32,
     retries: Option<u32>,
 ) -> Option<Duration> {
     let is_gemini = provider == Provider::Gemini;
     let (usual_retries, first, last) = if is_gemini { (4, 1.0, 60.0) } else { (2, 0.5, 8.0) };
-    if retried >= retries.unwrap_or(usual_retries) || !may_pass(is_gemini, failure) {
+    if failures >= retries.unwrap_or(usual_retries) || !may_pass(is_gemini, failure) {
         return None;
     }
-    let backoff = || (first * f64::from(retried).exp2()).min(last) * (1.0 - fastrand::f64() / 4.0);
+    let backoff = || (first * f64::from(failures).exp2()).min(last) * (1.0 - fastrand::f64() / 4.0);
     Duration::try_from_secs_f64(asked_seconds(failure).unwrap_or_else(backoff))
         .ok()
         .filter(|wait| *wait <= LONGEST_WAIT)
