@@ -24,16 +24,22 @@ pub fn read(path: &Path) -> Result<Vec<Case>> {
     let lines = (1..)
         .zip(text.trim_start_matches('\u{FEFF}').lines().map(str::trim))
         .filter(|(_, line)| !line.is_empty());
-    let cases = lines
-        .map(|(number, line)| case(line, number).with_context(|| format!("{}:{number}", path.display())));
+    let holds_objects = lines.clone().any(|(_, line)| line.starts_with('{'));
+    let cases = lines.map(|(number, line)| {
+        case(line, number, holds_objects).with_context(|| format!("{}:{number}", path.display()))
+    });
     let cases: Vec<_> = cases.collect::<Result<_>>()?;
     ensure!(!cases.is_empty(), "{} holds no queries", path.display());
     Ok(cases)
 }
 
-fn case(text: &str, line: usize) -> Result<Case> {
+fn case(text: &str, line: usize, among_objects: bool) -> Result<Case> {
     ensure!(text != "[" && !text.starts_with("[{"), "write one query to a line, and not a JSON array");
     if !text.starts_with('{') {
+        ensure!(
+            !among_objects,
+            "this line is no JSON object, as others are; JSON has no comments or code fences"
+        );
         return Ok(Case {
             message: serde_json::from_str(text).unwrap_or_else(|_| text.into()),
             line,

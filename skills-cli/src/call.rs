@@ -26,12 +26,7 @@ pub async fn run(builder: DispatcherBuilder, common: Common, call: Call) -> Resu
     let words = Words::sort(rest, declared.map_or(&Value::Null, |spec| spec.parameters.as_value()));
     let trailing = Trailing::try_parse_from(&words.own).unwrap_or_else(|error| error.exit());
     let common = common.and(trailing.common);
-    // A program that reads standard error may be a model's, and causes are not for models.
-    if common.verbose || io::stderr().is_terminal() {
-        host::log_to_stderr();
-    } else {
-        std::panic::set_hook(Box::new(|_| {}));
-    }
+    host::log_for_people(&common);
     let dispatcher = host::start(builder, &common).await?;
     let ran = answer(&dispatcher, &common, name, &words, call.approval.yes || trailing.approval.yes).await;
     host::end(&dispatcher).await;
@@ -48,7 +43,10 @@ async fn answer(
     let caller = common.caller();
     let spec = dispatcher.spec(&caller, name);
     if words.wants_help {
-        terminal::print(|out| view::show(&dispatcher.manifest(&caller)?, name, common.json, out))?;
+        let needed = spec.iter().flat_map(|spec| spec.access.scopes.clone());
+        terminal::print(|out| {
+            view::show(&dispatcher.manifest(&caller.clone().scopes(needed))?, name, common.json, out)
+        })?;
         return Ok(Exit::Done);
     }
     let arguments =
@@ -116,11 +114,8 @@ pub fn approver(
 
 async fn ask(approval: Approval) -> bool {
     let question = terminal::harmless(&format!("Allow `{}`?\n{:#}", approval.skill, approval.arguments));
-    let answer = tokio::task::spawn_blocking(move || {
-        anstream::eprint!("{question}\n[y/N] ");
-        io::stdin().lines().next()?.ok()
-    });
-    answer
+    anstream::eprint!("{question}\n[y/N] ");
+    host::read_line()
         .await
         .ok()
         .flatten()

@@ -12,7 +12,7 @@ use crate::{call, host, terminal};
 
 pub async fn run(builder: DispatcherBuilder, common: &Common, chat: Chat) -> Result<Exit> {
     let model = chat.model.model()?;
-    host::log_to_stderr();
+    host::log_for_people(common);
     let (dispatcher, caller) = (host::start(builder, common).await?, common.caller());
     host::note_hidden(&dispatcher, &caller);
     let agent = Agent::new(dispatcher.clone(), model).max_steps(chat.max_steps).plan(chat.plan);
@@ -58,13 +58,10 @@ async fn talk(
 }
 
 async fn next_line() -> Result<Option<String>> {
-    let line = tokio::task::spawn_blocking(|| {
-        if io::stdin().is_terminal() {
-            anstream::eprint!("{}> {0:#}", terminal::BOLD);
-        }
-        io::stdin().lines().next().transpose()
-    });
-    let line = tokio::select! { line = line => line??, () = host::interrupted() => None };
+    if io::stdin().is_terminal() {
+        anstream::eprint!("{}> {0:#}", terminal::BOLD);
+    }
+    let line = tokio::select! { line = host::read_line() => line?, () = host::interrupted() => None };
     Ok(line.map(|line| line.trim_start_matches('\u{FEFF}').into()))
 }
 
@@ -89,6 +86,7 @@ fn report(turn: &Turn, json: bool) -> Result<Exit> {
         Ending::StepLimit => {
             ("step_limit", Some("the model had not answered at the step limit; see --max-steps".into()))
         }
+        Ending::Silent => ("silent", Some("the model said nothing".into())),
         Ending::CutOff(reason) => ("cut_off", Some(format!("the model's reply was cut off: {reason}"))),
         _ => ("cancelled", Some("the turn was cancelled".to_owned())),
     };

@@ -5,6 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use skills_runtime::{Caller, Cancellation, Dispatcher, DispatcherBuilder, JsonLines, Severity};
 use tokio::runtime::{Builder, Runtime};
+use tokio::sync::Mutex;
+use tokio::task::{JoinHandle, spawn_blocking};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
@@ -33,6 +35,25 @@ pub fn log_to_stderr() {
     // rmcp warns of each mistake that a client makes, and the client has been told.
     let levels = Targets::new().with_default(LevelFilter::WARN).with_target("rmcp", LevelFilter::ERROR);
     _ = subscriber.finish().with(levels).try_init();
+}
+
+/// A program that reads standard error may be a model's, and causes are not for models.
+pub fn log_for_people(common: &Common) {
+    if common.verbose || std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+        log_to_stderr();
+    } else {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+}
+
+/// The next line of standard input. A read cannot be stopped, so one that was given up serves the next caller.
+pub async fn read_line() -> std::io::Result<Option<String>> {
+    static READING: Mutex<Option<JoinHandle<std::io::Result<Option<String>>>>> = Mutex::const_new(None);
+    let mut reading = READING.lock().await;
+    let line =
+        reading.get_or_insert_with(|| spawn_blocking(|| std::io::stdin().lines().next().transpose())).await;
+    *reading = None;
+    line?
 }
 
 pub async fn start(mut builder: DispatcherBuilder, common: &Common) -> Result<Dispatcher> {

@@ -80,6 +80,8 @@ fn words_of_a_negative_constraint_never_raise_a_score() {
         skill("x", plain, |spec| spec.not_when = vec!["the user asks about coupons".into()]),
         skill("x", plain, |spec| spec.counter_examples = vec!["Which coupons do I have?".into()]),
         skill("x", "Look up an order. Do not use for coupons.", |_| {}),
+        skill("x", "Look up an order. Not to be used for e.g. coupons.", |_| {}),
+        skill("x", "Look up an order. It cannot find coupons.", |_| {}),
         skill("x", "Look up an order, not for coupons", |_| {}),
         skill("x", "Look up an order.\nFor coupons, call another tool instead.", |_| {}),
         skill("x", "Look up an order. 不适用于 coupons。", |_| {}),
@@ -91,6 +93,19 @@ fn words_of_a_negative_constraint_never_raise_a_score() {
             [["x", "y"], ["y", "x"]],
             "{specs:?}"
         );
+    }
+}
+
+#[test]
+fn a_negation_that_is_not_about_the_skill_hides_nothing() {
+    for (description, message) in [
+        ("If a file does not exist, create it.", "create"),
+        ("If it cannot be opened, repair the archive.", "archive"),
+        ("Helps a user who does not remember the password.", "password"),
+        ("Compresses the folder into a zip instead.", "zip"),
+        ("删除不要的垃圾邮件", "垃圾邮件"),
+    ] {
+        assert_eq!(best(&[skill("x", description, |_| {})], message, 8), ["x"], "{description}");
     }
 }
 

@@ -38,17 +38,26 @@ fn select_gives_one_array_for_each_query_however_the_file_was_saved() {
     );
     assert!(folder.skills("select 物流 --from s.json --top 2").with(0).out.ends_with("  track\n"));
     folder
-        .write("q", "\u{FEFF}{\"Query\": \"money\", \"expected\": [\"refund\"]}\r\n\r\n  物流\r\n\"zebra\"");
+        .write("q", "\u{FEFF}{\"Query\": \"money\", \"expected\": [\"refund\"]}\r\n\r\n  {\"query\":\"物流\"}\r\n{\"query\":\"zebra\"}");
     assert_eq!(
         folder.skills("select --from s.json --queries q --top 8 --json").with(0).out,
         "[\"refund\"]\n[\"track\"]\n[]\n"
     );
+    assert_eq!(
+        folder
+            .write("q", "money\n\"物流\"")
+            .skills("select --from s.json --queries q --top 8 --json")
+            .with(0)
+            .out,
+        "[\"refund\"]\n[\"track\"]\n"
+    );
     for (content, words) in [
-        (&b"a\n\n{\"query\":"[..], "q:3: this line is not"),
+        (&b"{\"query\":\"a\"}\n\n{\"query\":"[..], "q:3: this line is not"),
         (b"{\"text\":\"a\"}", "no `query`"),
         (b"[\n\"a\"\n]", "not a JSON array"),
         (b"\xff\xfea\0", "UTF-8"),
         (b"\n", "no queries"),
+        (b"# mine\n{\"query\":\"a\"}", "q:1: this line is no JSON object"),
     ] {
         let ran = folder.write("q", content).skills("select --from s.json --queries q").with(2);
         assert!(ran.err.contains(words) && ran.out.is_empty(), "{}", ran.err);

@@ -43,6 +43,8 @@ pub struct Turn {
 pub enum Ending {
     /// The model answered.
     Answered,
+    /// It ended its reply with no words and no calls.
+    Silent,
     /// It was still calling skills. The last calls have run, and it has not seen their results.
     StepLimit,
     /// The provider stopped it, for this reason. No call of that reply ran.
@@ -62,8 +64,8 @@ impl<M: Model> Agent<M> {
         Self { system: Some(prompt.into()), ..self }
     }
 
-    /// How often the model is asked in one turn: 5 unless this is called. A reply that only calls
-    /// `read_more` does not count.
+    /// How often the model is asked in one turn: 5 unless this is called. A reply that only reads on
+    /// with `read_more` does not count.
     pub fn max_steps(self, max_steps: usize) -> Self {
         Self { max_steps, ..self }
     }
@@ -126,9 +128,9 @@ impl<M: Model> Agent<M> {
         let list: String = subtasks.iter().flat_map(|subtask| ["\n- ", subtask]).collect();
         if !conversation.offer.is_fixed() {
             conversation.offer.select(&view.select(caller, &format!("{message}{list}"), self.top).await);
-            if self.model.binds_prefix() {
-                conversation.offer.fix(view, caller)?;
-            }
+        }
+        if self.model.binds_prefix() {
+            conversation.offer.fix(view, caller)?;
         }
         Ok(if list.is_empty() {
             message.into()
@@ -181,16 +183,18 @@ impl<M: Model> Agent<M> {
             for outcome in &outcomes {
                 conversation.offer.note(outcome);
             }
+            let only_reads =
+                outcomes.iter().all(|outcome| outcome.skill() == Some("read_more") && !outcome.is_error());
             turn.calls.extend(reply.calls().iter().cloned().zip(outcomes));
             match (reply.cut_off(), reply.calls()) {
+                (None, []) if reply.is_paused() => steps += 1,
+                (None, []) if reply.text().trim().is_empty() => return Ok(Ending::Silent),
                 (None, []) => return Ok(Ending::Answered),
                 (Some(reason), calls) if calls.is_empty() || !TOO_LONG.contains(&reason) => {
                     return Ok(Ending::CutOff(reason.into()));
                 }
                 _ if options.cancellation.is_cancelled() => return Ok(Ending::Cancelled),
-                (None, calls) if reads < MAX_READS && calls.iter().all(|call| call.name == "read_more") => {
-                    reads += 1;
-                }
+                _ if only_reads && reads < MAX_READS => reads += 1,
                 _ => steps += 1,
             }
         }

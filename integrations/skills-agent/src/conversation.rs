@@ -1,7 +1,7 @@
 //! What is kept from one turn to the next.
 
 use serde_json::Value;
-use skills_runtime::{Caller, Outcome, Reply};
+use skills_runtime::{Caller, Outcome, Reply, ToolCall};
 
 use crate::offer::Offer;
 
@@ -39,16 +39,20 @@ impl Conversation {
     }
 
     /// Appends a reply and its results together, so that no call is ever left without one.
+    /// An empty reply is left out, since providers refuse to be sent it.
     pub(crate) fn append(&mut self, reply: &Reply, outcomes: &[Outcome]) {
-        let mut messages = reply.messages(outcomes);
-        if reply.cut_off().is_some() {
-            messages.iter_mut().for_each(drop_half_written_arguments);
+        if outcomes.is_empty() && reply.text().trim().is_empty() && !reply.is_paused() {
+            return;
         }
+        let sendable = |mut messages: Vec<Value>| {
+            messages.iter_mut().for_each(mend_calls);
+            messages
+        };
+        let mut messages = sendable(reply.messages(outcomes));
         if self.offer.is_fixed() {
             self.offer.refer(&mut messages, outcomes);
         } else if outcomes.iter().any(Outcome::is_ephemeral) {
-            let later = reply
-                .messages_for_later(outcomes)
+            let later = sendable(reply.messages_for_later(outcomes))
                 .into_iter()
                 .enumerate()
                 .filter(|(at, later)| *later != messages[*at]);
@@ -58,14 +62,19 @@ impl Conversation {
     }
 }
 
-/// Some servers parse the arguments in a history, and would refuse it from here on.
-fn drop_half_written_arguments(message: &mut Value) {
+/// Some servers refuse a history with an empty list of calls, or with arguments that are not JSON.
+fn mend_calls(message: &mut Value) {
     let mend = |arguments: Option<&mut Value>| {
-        let is_broken = |arguments: &&mut Value| {
-            arguments.as_str().is_some_and(|text| serde_json::from_str::<Value>(text).is_err())
-        };
-        arguments.filter(is_broken).into_iter().for_each(|arguments| *arguments = "{}".into());
+        let Some(Value::String(text)) = arguments else { return };
+        if serde_json::from_str::<Value>(text).is_err() {
+            *text = ToolCall::new("", text.as_str())
+                .parsed_arguments()
+                .map_or("{}".into(), |parsed| parsed.to_string());
+        }
     };
+    if let Some(fields) = message.as_object_mut() {
+        fields.retain(|key, calls| key != "tool_calls" || calls.get(0).is_some());
+    }
     mend(message.get_mut("arguments"));
     let calls = message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten();
     calls.for_each(|call| mend(call.pointer_mut("/function/arguments")));

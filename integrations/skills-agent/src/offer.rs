@@ -23,7 +23,8 @@ pub(crate) struct Offer {
 /// For a model that binds its thinking to the prefix.
 struct Fixed {
     view: Dispatcher,
-    tools: Option<Box<RawValue>>,
+    tools: Vec<String>,
+    listed: HashSet<String>,
     deferred: HashSet<String>,
 }
 
@@ -57,25 +58,25 @@ impl Offer {
         self.carry(None);
     }
 
-    /// Lists every skill for good, with all but the selected ones deferred.
+    /// Lists the selected skills for good, and defers every other. On later turns it only adds deferred
+    /// ones, which are no part of the prefix: those that the caller has gained.
     pub fn fix(&mut self, view: &Dispatcher, caller: &Caller) -> Result<(), Report> {
+        let is_first = self.fixed.is_none();
         let shown = view.tools_of(caller, self.names.iter().map(String::as_str), Provider::Anthropic)?;
         let all = view.tools(caller, Provider::Anthropic)?;
-        let (loaded, mut tools): (HashSet<_>, Vec<_>) =
-            entries(shown.as_str()).map(|(name, tool)| (name, tool.to_owned())).unzip();
-        let mut deferred = HashSet::new();
-        for (name, tool) in entries(all.as_str()).filter(|(name, _)| !loaded.contains(name)) {
+        let fixed = self.fixed.get_or_insert_with(|| {
+            let (listed, tools) = entries(shown.as_str()).map(|(name, tool)| (name, tool.to_owned())).unzip();
+            Fixed { view: view.clone(), tools, listed, deferred: HashSet::new() }
+        });
+        for (name, tool) in entries(all.as_str()).filter(|(name, _)| fixed.listed.insert(name.clone())) {
             // Nothing would ever find a built-in one.
-            let is_built_in = ["read_more", "query_task_result"].contains(&name.as_str());
-            tools.push(if is_built_in {
-                tool.into()
+            if is_first && ["read_more", "query_task_result"].contains(&name.as_str()) {
+                fixed.tools.push(tool.into());
             } else {
-                format!(r#"{{"defer_loading":true,{}"#, &tool[1..])
-            });
-            deferred.extend((!is_built_in).then_some(name));
+                fixed.tools.push(format!(r#"{{"defer_loading":true,{}"#, &tool[1..]));
+                fixed.deferred.insert(name);
+            }
         }
-        self.fixed =
-            Some(Fixed { view: view.clone(), tools: raw(format!("[{}]", tools.join(","))), deferred });
         Ok(())
     }
 
@@ -86,7 +87,7 @@ impl Offer {
         provider: Provider,
     ) -> Result<Option<Box<RawValue>>, Report> {
         match &self.fixed {
-            Some(fixed) => Ok(fixed.tools.clone()),
+            Some(fixed) => Ok(raw(format!("[{}]", fixed.tools.join(",")))),
             None => {
                 Ok(raw(view.tools_of(caller, self.names.iter().map(String::as_str), provider)?.to_string()))
             }

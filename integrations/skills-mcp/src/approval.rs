@@ -3,9 +3,13 @@
 //! An older client is asked while its call waits. From 2026-07-28 the call is answered with the
 //! question, and comes again with the answer and a sealed note of what was asked.
 
+use std::collections::{HashSet, VecDeque};
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitationAction,
@@ -16,10 +20,41 @@ use skills_runtime::spec::SkillSpec;
 use skills_runtime::{Approval, CallOptions, Caller};
 
 use crate::Server;
-use crate::handler::{Context, is_stateless};
+use crate::handler::{Context, admitted, is_stateless};
 
 const QUESTION: &str = "approval";
 const LIFETIME: Duration = Duration::from_secs(600);
+
+/// Numbers the questions, so that an answer serves one call and a retry cannot repeat an effect.
+#[derive(Default)]
+pub(crate) struct Questions {
+    asked: AtomicU64,
+    /// Makes the numbers differ between processes.
+    keys: RandomState,
+    answered: Mutex<Answered>,
+}
+
+#[derive(Default)]
+struct Answered {
+    all: HashSet<Vec<u8>>,
+    by_age: VecDeque<(Instant, Vec<u8>)>,
+}
+
+impl Questions {
+    fn next(&self) -> [u8; 8] {
+        self.keys.hash_one(self.asked.fetch_add(1, Ordering::Relaxed)).to_le_bytes()
+    }
+
+    /// Says whether this is its first answer.
+    fn answer(&self, question: Vec<u8>) -> bool {
+        let Answered { all, by_age } = &mut *self.answered.lock();
+        let expired = by_age.partition_point(|(since, _)| since.elapsed() > LIFETIME);
+        by_age.drain(..expired).for_each(|(_, old)| _ = all.remove(&old));
+        let is_first = all.insert(question.clone());
+        by_age.extend(is_first.then(|| (Instant::now(), question)));
+        is_first
+    }
+}
 
 pub(crate) struct Asking<'a> {
     server: &'a Server,
@@ -59,7 +94,10 @@ impl<'a> Asking<'a> {
         }
         if !is_stateless(context) {
             let (peer, wording) = (context.peer.clone(), self.wording.clone());
+            let permit = admitted(&context.extensions).and_then(|admitted| admitted.permit.clone());
             return Ok(options.approver(move |approval| {
+                // A user may take minutes or be gone, and must not keep others' calls out meanwhile.
+                drop(permit.as_ref().and_then(|permit| permit.lock().take()));
                 let (peer, question) = (peer.clone(), ServerRequest::ElicitRequest(wording.question(&approval)));
                 async move {
                     let answer = peer.send_request(question).await;
@@ -71,12 +109,12 @@ impl<'a> Asking<'a> {
         let (Some(state), Some(answer)) = (&request.request_state, answer) else {
             return Ok(options.defer_approval());
         };
-        self.server.seal.open_with(state, self.call.as_bytes()).map_err(|_| {
-            ErrorData::invalid_params(
-                "the approval has expired, or was for another call; call again without it",
-                None,
-            )
-        })?;
+        let question = self.server.seal.open_with(state, self.call.as_bytes());
+        if !question.is_ok_and(|question| self.server.questions.answer(question)) {
+            let why =
+                "the approval was used already, has expired or was for another call; call again without it";
+            return Err(ErrorData::invalid_params(why, None));
+        }
         let is_accepted = answer["action"] == "accept";
         Ok(options.approver(move |_| async move { is_accepted }))
     }
@@ -86,7 +124,7 @@ impl<'a> Asking<'a> {
         let question = InputRequest::Elicitation(self.wording.question(approval));
         InputRequiredResult::new(
             Some([(QUESTION.into(), question)].into()),
-            Some(self.server.seal.seal_with(&[], &sealing)),
+            Some(self.server.seal.seal_with(&self.server.questions.next(), &sealing)),
         )
     }
 }

@@ -56,7 +56,7 @@ pub(crate) async fn call(
     {
         return Ok(tasks::created(id).into());
     }
-    Ok(result::of(&outcome, || is_stateless(context)).into())
+    Ok(result::of(&outcome, || context.protocol_version().unwrap_or_default()).into())
 }
 
 /// Passes a call's progress on until it ends. MCP wants each report to be further than the last.

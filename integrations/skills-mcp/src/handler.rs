@@ -31,10 +31,11 @@ pub(crate) struct Admitted {
     pub caller: Caller,
     pub sent: Option<Sent>,
     pub page: Option<list::Page>,
-    pub _permit: Option<Arc<tokio::sync::OwnedSemaphorePermit>>,
+    /// A call's place among those in flight.
+    pub permit: Option<Arc<parking_lot::Mutex<Option<tokio::sync::OwnedSemaphorePermit>>>>,
 }
 
-fn admitted(extensions: &Extensions) -> Option<&Admitted> {
+pub(crate) fn admitted(extensions: &Extensions) -> Option<&Admitted> {
     extensions.get::<Parts>()?.extensions.get()
 }
 

@@ -6,6 +6,8 @@ use rmcp::model::{Implementation, RequestStateCodec, ServerCapabilities, ServerC
 use sha2::{Digest, Sha256};
 use skills_runtime::Dispatcher;
 
+use crate::approval::Questions;
+
 const MAX_OUTPUT: usize = 25_000;
 const PAGE_SIZE: NonZero<usize> = NonZero::new(250).unwrap();
 
@@ -17,6 +19,7 @@ pub struct Server {
     pub(crate) max_output: usize,
     pub(crate) page_size: NonZero<usize>,
     pub(crate) seal: RequestStateCodec,
+    pub(crate) questions: Questions,
 }
 
 impl Server {
@@ -38,6 +41,7 @@ impl Server {
             max_output: MAX_OUTPUT,
             page_size: PAGE_SIZE,
             seal: seal(key),
+            questions: Questions::default(),
         }
     }
 

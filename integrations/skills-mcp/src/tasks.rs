@@ -59,7 +59,9 @@ pub(crate) async fn get(server: &Server, caller: &Caller, id: &str) -> Result<Ge
                     error: object(ErrorData::internal_error(outcome.text().to_owned(), None))?,
                 }
             } else {
-                TaskPayload::Completed { result: object(result::of(&outcome, || true))? }
+                TaskPayload::Completed {
+                    result: object(result::of(&outcome, || model::ProtocolVersion::V_2026_07_28))?,
+                }
             }
         }
     };

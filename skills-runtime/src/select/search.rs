@@ -10,13 +10,13 @@ use super::{Selected, Selection, Selector, Similarity, intents};
 const PAIR_WEIGHT: f32 = 0.3;
 const SMALL_TALK_WEIGHT: f32 = 0.3;
 /// An intent counts by its best score beside the whole message's, to this power.
-const CONFIDENCE: f32 = 0.35;
+const CONFIDENCE: f32 = 0.25;
 /// How much the whole message adds to a skill's best intent.
-const CONTEXT_WEIGHT: f32 = 0.3;
+const CONTEXT_WEIGHT: f32 = 0.2;
 /// Beside words, which have 1.
-const MEANING_WEIGHT: f32 = 1.0;
+const MEANING_WEIGHT: f32 = 0.8;
 /// Beside meaning, a best score by words that is under this counts for less than its whole.
-const WEAK_MATCH: f32 = 1.0;
+const WEAK_MATCH: f32 = 4.0;
 
 type Filter<'a> = dyn Fn(&str) -> bool + Send + Sync + 'a;
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 use serde_json::{Map, Value};
-use skills_runtime::{Provider, Reply};
+use skills_runtime::{Provider, Reply, ReplyError};
 
 use crate::{Error, Event, Model, Request};
 
@@ -154,7 +154,13 @@ impl HttpModel {
             }
         }
         if response.status().is_success() {
-            return Reply::parse(self.provider, bytes).map_err(|error| broken(error.to_string()));
+            let unread = |error: ReplyError| {
+                Box::new(Failure {
+                    body: serde_json::from_slice(&bytes).unwrap_or_default(),
+                    ..*broken(error.to_string())
+                })
+            };
+            return Reply::parse(self.provider, &bytes).map_err(unread);
         }
         let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         let message = body["error"]["message"]

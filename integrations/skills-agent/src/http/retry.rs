@@ -36,7 +36,7 @@ fn may_pass(is_gemini: bool, failure: &Failure) -> bool {
         || error["type"] == "insufficient_quota"
         || error["details"].to_string().contains("PerDay");
     match (failure.status, header(failure, "x-should-retry")) {
-        _ if is_spent => false,
+        _ if is_spent || failure.body["promptFeedback"]["blockReason"].is_string() => false,
         (_, Some(verdict @ ("true" | "false"))) => verdict == "true",
         // The connection or the body broke.
         (None, _) => true,

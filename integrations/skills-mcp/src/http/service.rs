@@ -220,7 +220,7 @@ impl Front {
             caller: caller.clone(),
             sent,
             page,
-            _permit: permit.map(Arc::new),
+            permit: permit.map(|permit| Arc::new(Some(permit).into())),
         });
         // rmcp compares a verbatim skill's arguments with the `Mcp-Param` headers.
         let is_verbatim = |call: &Envelope<'_>| {

@@ -26,6 +26,11 @@ impl ToolCall {
     pub fn new(name: impl Into<String>, arguments: impl Into<Value>) -> Self {
         Self { id: None, name: name.into(), arguments: arguments.into() }
     }
+
+    /// The arguments as JSON, with their syntax repaired, if they can be read at all.
+    pub fn parsed_arguments(&self) -> Option<Value> {
+        Arguments::from(self).to_value()
+    }
 }
 
 /// Without the arguments, which may hold secrets.
@@ -59,6 +64,7 @@ pub struct Reply {
     calls: Vec<ToolCall>,
     text: String,
     cut_off: Option<String>,
+    is_paused: bool,
 }
 
 impl Reply {
@@ -87,6 +93,11 @@ impl Reply {
     /// The provider's reason, if the model did not finish. Such a reply's calls must not be run.
     pub fn cut_off(&self) -> Option<&str> {
         self.cut_off.as_deref()
+    }
+
+    /// Whether the model goes on if the conversation is sent again, with this reply at its end.
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
     }
 
     /// What to append to the conversation: the model's turn, then a result for each call.

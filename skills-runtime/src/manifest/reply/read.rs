@@ -104,7 +104,18 @@ pub(super) fn read(provider: Provider, body: &Value) -> Result<Reply, ReplyError
     // Anthropic asks that such a reply be thrown away.
     let turn =
         if cut_off == Some("schema_enforcement_failed") { Vec::new() } else { turn(provider, body, blocks) };
-    Ok(Reply { provider, turn, calls, text: text(provider, body, blocks), cut_off: cut_off.map(Into::into) })
+    let refusal = refusal(body, blocks);
+    let text = refusal.map_or_else(|| text(provider, body, blocks), Into::into);
+    let cut_off = cut_off.or(refusal.map(|_| "refusal")).map(Into::into);
+    Ok(Reply { provider, turn, calls, text, cut_off, is_paused: stop == Some("pause_turn") })
+}
+
+/// OpenAI gives one with an ordinary reason for stopping.
+fn refusal<'a>(body: &'a Value, blocks: &'a [Value]) -> Option<&'a str> {
+    let parts = blocks.iter().filter_map(|block| block["content"].as_array()).flatten();
+    parts
+        .chain([&body["choices"][0]["message"]])
+        .find_map(|part| part["refusal"].as_str().filter(|words| !words.is_empty()))
 }
 
 fn turn(provider: Provider, body: &Value, blocks: &[Value]) -> Vec<Value> {

@@ -122,6 +122,7 @@ async fn a_request_is_retried_by_its_providers_rules() {
         (claude, status(500, &[("x-should-retry", "false")], ""), None),
         (gemini, status(429, &[], details(json!({}))), Some(2..3)),
         (gemini, status(429, &[], details(json!({ "violations": [{ "quotaId": "RequestsPerDay" }] }))), None),
+        (gemini, status(200, &[], json!({ "promptFeedback": { "blockReason": "SAFETY" } })), None),
         (gemini, status(409, &[], ""), None),
     ] {
         let (label, waits) = (format!("{provider:?} {failure:?}"), Arc::new(Mutex::new(Vec::new())));
@@ -152,16 +153,58 @@ async fn a_request_is_retried_by_its_providers_rules() {
 
 #[tokio::test]
 async fn the_step_limit_does_not_count_reading_on() {
-    let script = ScriptedModel::new()
-        .call("greet", "{}")
-        .call("read_more", "{}")
-        .call("read_more", "{}")
-        .call("greet", "{}")
-        .say("Late");
-    let (agent, mut talk) = (agent(script).await.max_steps(2), talk());
-    let turn = agent.run(&mut talk, "Greet").await.unwrap();
-    assert_eq!((turn.ending, turn.calls.len(), talk.transcript().len()), (Ending::StepLimit, 4, 9));
-    assert_eq!(agent.run(&mut talk, "Go on").await.unwrap().text, "Late");
+    let chat = Provider::OpenAi;
+    let mock = Mock::answering(move |request| {
+        let last = request["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
+        match last.rsplit_once("`read_more` with ") {
+            Some((_, handle)) => calls(chat, "read_more", parse(handle.trim_end_matches(".]")), true),
+            None if last == "Count" => calls(chat, "numbers", json!({ "count": 12_000 }), true),
+            None => calls(chat, "read_more", json!({ "handle": "invented" }), true),
+        }
+    })
+    .await;
+    let (agent, mut talk) = (agent(model(chat, &mock)).await.max_steps(2), talk());
+    let turn = agent.run(&mut talk, "Count").await.unwrap();
+    assert_eq!(reasons(&turn.calls), [None, None, None, None, Some(Reason::Rejected)]);
+    assert_eq!((turn.ending, talk.transcript().len()), (Ending::StepLimit, 11));
+}
+
+#[tokio::test]
+async fn only_words_are_an_answer_and_the_history_stays_sendable() {
+    let (chat, claude) = (Provider::OpenAi, Provider::Anthropic);
+    let message = |message: Value| {
+        status(200, &[], json!({ "choices": [{ "finish_reason": "stop", "message": message }] }))
+    };
+    let sloppy = json!({ "tool_calls": [{ "id": "c", "function": { "name": "greet", "arguments": "{'name': 'Ada'}" } }] });
+    let paused = status(
+        200,
+        &[],
+        json!({ "stop_reason": "pause_turn", "content": [{ "type": "text", "text": "Hm" }] }),
+    );
+    for (provider, replies, ending, text, kept) in [
+        (
+            chat,
+            vec![message(json!({ "content": null, "refusal": "No" }))],
+            Ending::CutOff("refusal".into()),
+            "No",
+            "No",
+        ),
+        (chat, vec![message(json!({ "content": null, "tool_calls": [] }))], Ending::Silent, "", "[]"),
+        (
+            chat,
+            vec![message(sloppy), message(json!({ "content": "Hi", "tool_calls": [] }))],
+            Ending::Answered,
+            "Hi",
+            r#"{\"name\":\"Ada\"}"#,
+        ),
+        (claude, vec![paused, says(claude, "Hi")], Ending::Answered, "Hi", "Hm"),
+    ] {
+        let (mock, mut talk) = (Mock::new(replies).await, talk());
+        let turn = agent(model(provider, &mock)).await.run(&mut talk, "Hello").await.unwrap();
+        let history = json!(talk.transcript()).to_string();
+        assert_eq!((turn.ending, &*turn.text), (ending, text));
+        assert!(history.contains(kept) && !history.contains(":[]"), "{history}");
+    }
 }
 
 #[tokio::test]
@@ -205,9 +248,14 @@ async fn an_ephemeral_result_lasts_one_turn() {
 async fn a_bound_prefix_never_changes_and_discovery_goes_through_deferred_tools() {
     let claude = Provider::Anthropic;
     let find = calls(claude, "find_skills", json!({ "query": "glimpse" }), true);
-    let mock =
-        Mock::new([find, calls(claude, "glimpse", json!({}), true), says(claude, "1"), says(claude, "2")])
-            .await;
+    let mock = Mock::new([
+        find,
+        calls(claude, "glimpse", json!({}), true),
+        says(claude, "1"),
+        says(claude, "2"),
+        says(claude, "3"),
+    ])
+    .await;
     let (agent, mut talk) = (agent(model(claude, &mock)).await, talk());
     for message in ["Greet someone", "List numbers"] {
         agent.run(&mut talk, message).await.unwrap();
@@ -218,6 +266,11 @@ async fn a_bound_prefix_never_changes_and_discovery_goes_through_deferred_tools(
         assert!(after.starts_with(before) && pair[0].body["tools"] == pair[1].body["tools"]);
     }
     let tools = seen[0].body["tools"].as_array().unwrap();
+    talk.caller = talk.caller.scopes(["files"]);
+    agent.run(&mut talk, "Delete it").await.unwrap();
+    let later = mock.seen().pop().unwrap().body["tools"].take();
+    let (gained, rest) = later.as_array().unwrap().split_last().unwrap();
+    assert!(rest == tools && gained["name"] == "delete" && gained["defer_loading"] == true);
     let loaded: Vec<_> =
         tools.iter().filter(|tool| tool["defer_loading"] != true).map(|tool| &tool["name"]).collect();
     assert!(tools.len() > 20 && !seen[0].body["tools"].to_string().contains("Delete a file"));

@@ -261,3 +261,15 @@ async fn the_service_mounts_in_an_axum_application() {
     let metadata = refused.headers()["www-authenticate"].to_str().unwrap().split('"').nth(1).unwrap();
     assert_eq!(answer(client().get(metadata)).await["resource"], url);
 }
+
+#[tokio::test]
+async fn a_question_that_nobody_answers_holds_no_place() {
+    let url = start(server().await.http(tokens()).max_calls(1)).await;
+    let opened =
+        old(&url, "ada", initialize("2025-11-25", json!({ "elicitation": {} }))).send().await.unwrap();
+    let asking = old(&url, "ada", call(1, "delete", json!({ "path": "a" })))
+        .header("mcp-session-id", &opened.headers()["mcp-session-id"]);
+    let question = in_time(async { asking.send().await?.chunk().await }).await.unwrap().unwrap();
+    assert!(String::from_utf8_lossy(&question).contains("elicitation/create"));
+    assert_eq!(status(new(&url, "bob", call(1, "whoami", json!({})))).await, 200);
+}

@@ -12,6 +12,8 @@ async fn each_revision_is_spoken_and_hidden_skills_are_explained() {
         assert_eq!(opened["result"]["protocolVersion"], version);
         assert_eq!(opened["result"]["serverInfo"], json!({ "name": "served", "version": "1.2.3" }));
         assert_eq!(text(&client.ask(call(1, "greet", json!({ "Name": "Ada" }))).await), "Hello, Ada!");
+        let audio = client.ask(call(2, "test_audio_content", json!({}))).await;
+        assert_eq!(audio["result"]["content"][0]["type"] == "audio", version != "2024-11-05");
         assert!(client.end().await.1.contains("`delete` is hidden: it needs the scope `files`"));
     }
 }
@@ -217,7 +219,10 @@ async fn an_approval_is_for_the_call_that_was_shown() {
         "input_required"
     );
     assert!(text(&client.ask(answered("notes", "cancel", state)).await).contains("declined"));
+    assert_eq!(client.ask(answered("notes", "accept", state)).await["error"]["code"], -32602);
+    let state = &client.ask(delete("notes")).await["result"]["requestState"].take();
     assert_eq!(text(&client.ask(answered("notes", "accept", state)).await), "deleted notes");
+    assert_eq!(client.ask(answered("notes", "accept", state)).await["error"]["code"], -32602);
     assert!(
         text(&client.ask(stateless(delete("notes"), json!({}))).await).contains("nobody here can give it")
     );
