@@ -44,11 +44,11 @@ seq_macro::seq!(N in 0..900 {
     #[skill]
     async fn search~N(
         #[param(pattern = r"^\d{4}-\d{2}-\d{2}$")] since: &str,
-        status: Status,
+        status: workloads::Own<N, Status>,
         customer: Option<String>,
         #[param(min = 1, max = 100, default = 20)] limit: u32,
         with_items: bool,
-    ) -> Found {
-        workloads::search(since, status, customer, limit, with_items)
+    ) -> workloads::Own<N, Found> {
+        workloads::Own(workloads::search(since, status.0, customer, limit, with_items))
     }
 });

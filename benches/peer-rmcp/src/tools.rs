@@ -92,14 +92,14 @@ macro_rules! fillers {
 }
 workloads::with_fillers!(fillers);
 
-// Each has an argument type of its own, as real tools do.
+// Each has argument and result types of its own, as real tools do.
 #[cfg(feature = "thousand")]
 seq_macro::seq!(N in 1..=900 {
     #[tool_router(router = searches, vis = "pub")]
     impl Server {#(
         #[tool(description = "Search orders.")]
-        async fn search~N(&self, Parameters(search): Parameters<Search<N>>) -> Json<Found> {
-            Json(search.run())
+        async fn search~N(&self, Parameters(search): Parameters<Search<N>>) -> Json<workloads::Own<N, Found>> {
+            Json(workloads::Own(search.run()))
         }
     )*}
 });

@@ -65,6 +65,11 @@ pub fn total(lines: &[Line]) -> Total {
     Total { total: lines.iter().map(|line| line.price.cents as i64 * i64::from(line.quantity)).sum() }
 }
 
+/// The same data as a type of one tool's own, which is what real tools have.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Own<const TOOL: usize, T>(pub T);
+
 pub const TYPICAL: &str = r#"{"since":"2026-03-14","status":"shipped","customer":"Margarethe Oyelaran-Whitcombe, Upper Harbour Road 118, Flat 4","limit":25,"with_items":true}"#;
 
 /// The arguments of `total`.

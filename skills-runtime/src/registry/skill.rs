@@ -38,7 +38,7 @@ pub(crate) struct Skill {
     pub location: Option<Location>,
     pub body: Body,
     /// Made on first use, so that a large registry starts at once.
-    prepared: OnceLock<Result<Prepared, Box<Finding>>>,
+    prepared: OnceLock<Result<Box<Prepared>, Box<Finding>>>,
 }
 
 pub(crate) struct Prepared {
@@ -52,14 +52,24 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    fn new(spec: SkillSpec, contract: Contract, flattened: Vec<Vec<String>>) -> Result<Self, Box<Finding>> {
+    fn new(
+        spec: SkillSpec,
+        contract: Contract,
+        flattened: Vec<Vec<String>>,
+    ) -> Result<Box<Self>, Box<Finding>> {
         let secrets = spec
             .parameter_rules
             .iter()
             .filter(|(_, rules)| rules.secret)
             .map(|(name, _)| name.clone())
             .collect();
-        Ok(Self { scoped: Scoped::new(&spec)?, spec, contract: contract.unloaded(), flattened, secrets })
+        Ok(Box::new(Self {
+            scoped: Scoped::new(&spec)?,
+            spec,
+            contract: contract.unloaded(),
+            flattened,
+            secrets,
+        }))
     }
 
     /// What this caller may send.
@@ -74,8 +84,11 @@ impl Skill {
         Self {
             id: 0,
             name: [prefix, descriptor.name].concat(),
-            // The macro has checked it.
-            version: Version::parse(descriptor.version).unwrap_or(Version::new(0, 0, 0)),
+            version: match descriptor.version {
+                "1.0.0" => Version::new(1, 0, 0),
+                // The macro has checked it.
+                other => Version::parse(other).unwrap_or(Version::new(0, 0, 0)),
+            },
             effects: descriptor.effects,
             access: descriptor.access(),
             redactions: descriptor.redactions(),
@@ -152,7 +165,7 @@ impl Skill {
 
     #[inline]
     pub fn prepared(&self) -> Result<&Prepared, &Finding> {
-        self.prepared.get_or_init(|| self.prepare()).as_ref().map_err(AsRef::as_ref)
+        self.prepared.get_or_init(|| self.prepare()).as_deref().map_err(AsRef::as_ref)
     }
 
     /// Makes this skill's offer the one that a caller is shown.
@@ -210,7 +223,7 @@ impl Skill {
     }
 
     #[cold]
-    fn prepare(&self) -> Result<Prepared, Box<Finding>> {
+    fn prepare(&self) -> Result<Box<Prepared>, Box<Finding>> {
         if let Body::BuiltIn(kind) = self.body {
             let spec = kind.spec();
             let contract = check::contract(&spec, Contract::given)?;

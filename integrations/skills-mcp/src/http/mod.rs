@@ -2,6 +2,7 @@
 
 mod access;
 mod listener;
+mod prefetch;
 mod resource;
 mod service;
 mod sessions;

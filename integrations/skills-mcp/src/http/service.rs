@@ -21,6 +21,7 @@ use skills_runtime::Caller;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
+use super::prefetch::prefetched;
 use super::resource::{METADATA_PATH, Resource};
 use super::sessions::Sessions;
 use super::{Access, Http};
@@ -154,6 +155,7 @@ impl Front {
         }
         let body = self.admit(&mut parts, self.read(body).await?, &caller)?;
         let page = parts.extensions.get::<Admitted>().and_then(|admitted| admitted.page.clone());
+        let is_in_session = session.is_some() && parts.method == Method::POST;
         let request = Request::from_parts(parts, Full::new(body));
         let response = CALLER.scope(caller.clone(), self.rmcp.handle(request)).await;
         if let Some(id) = response.headers().get(SESSION_ID).filter(|_| session.is_none())
@@ -161,6 +163,7 @@ impl Front {
         {
             drop(self.manager.close_session(&idlest.to_str().unwrap_or_default().into()).await);
         }
+        let response = if is_in_session { prefetched(response).await } else { response };
         let Some(page) = page else { return Ok(response) };
         let fill = move |bytes: Bytes| page.filled_into(&bytes).map_or(bytes, Bytes::from);
         Ok(response.map(|body| body.map_frame(move |frame| frame.map_data(&fill)).boxed()))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use semver::Version;
 use skills_core::__private::ParamType;
 use skills_core::Caller;
@@ -74,11 +74,13 @@ impl Catalog {
             let finding = twin.error("name", "a built-in skill has this name".into());
             findings.push(finding.help("rename it, or call `.built_ins(false)` on the builder"));
         }
-        let by_name = (registry.versions().map(newest_stable))
-            .filter(|skill| !plan.disabled.contains(&skill.name))
-            .chain(built_ins)
-            .map(|skill| (skill.name.clone(), Arc::clone(skill)))
-            .collect();
+        let mut by_name = HashMap::with_capacity(registry.skills().len() + built_ins.len());
+        by_name.extend(
+            (registry.versions().map(newest_stable))
+                .filter(|skill| !plan.disabled.contains(&skill.name))
+                .chain(built_ins)
+                .map(|skill| (skill.name.clone(), Arc::clone(skill))),
+        );
         let agents = (plan.policies.iter())
             .map(|(name, policy)| (name.clone(), Agent::new(name, policy.clone(), &registry, findings)))
             .collect();
