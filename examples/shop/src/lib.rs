@@ -1,4 +1,4 @@
-//! An order-support service: a dozen skills in two crates, on data in memory.
+//! An order-support service: skills in two crates, on data in memory.
 
 mod notification;
 mod orders;
