@@ -31,13 +31,13 @@ pub async fn run(options: &Eval, manifest: &Manifest, out: &mut impl Write) -> R
     let (bar, mut all) = (progress_bar(cases.len()), Vec::new());
     for fold in 0..folds {
         let cases: Vec<_> = cases.iter().skip(fold).step_by(folds).collect();
-        let blind = if options.queries.is_some() { manifest.clone() } else { without(manifest, &cases) };
-        let selector = Selector::new(&blind);
+        let blind = if options.queries.is_some() { manifest } else { &without(manifest, &cases) };
+        let selector = Selector::new(blind);
         for case in cases {
             let search = ranker.search(&selector, &case.message).await?;
             let (best, offered) = (search.best(top), search.offered(top));
             let verdict = match &model {
-                Some(model) => Some(judge::ask(model, &blind, &offered, case).await?),
+                Some(model) => Some(judge::ask(model, blind, &offered, case).await?),
                 None => None,
             };
             let tokens = offered.names().filter_map(|name| costs.get(name)).sum();

@@ -61,13 +61,14 @@ impl Offer {
     /// Lists the selected skills for good, and defers every other. On later turns it only adds deferred
     /// ones, which are no part of the prefix: those that the caller has gained.
     pub fn fix(&mut self, view: &Dispatcher, caller: &Caller) -> Result<(), Report> {
-        let is_first = self.fixed.is_none();
-        let shown = view.tools_of(caller, self.names.iter().map(String::as_str), Provider::Anthropic)?;
-        let all = view.tools(caller, Provider::Anthropic)?;
-        let fixed = self.fixed.get_or_insert_with(|| {
+        let (is_first, all) = (self.fixed.is_none(), view.tools(caller, Provider::Anthropic)?);
+        let fixed = if let Some(fixed) = &mut self.fixed {
+            fixed
+        } else {
+            let shown = view.tools_of(caller, self.names.iter().map(String::as_str), Provider::Anthropic)?;
             let (listed, tools) = entries(shown.as_str()).map(|(name, tool)| (name, tool.to_owned())).unzip();
-            Fixed { view: view.clone(), tools, listed, deferred: HashSet::new() }
-        });
+            self.fixed.insert(Fixed { view: view.clone(), tools, listed, deferred: HashSet::new() })
+        };
         for (name, tool) in entries(all.as_str()).filter(|(name, _)| fixed.listed.insert(name.clone())) {
             // Nothing would ever find a built-in one.
             if is_first && ["read_more", "query_task_result"].contains(&name.as_str()) {

@@ -136,7 +136,8 @@ impl Answer {
 pub(crate) fn size_of_output(output: &Output) -> usize {
     let of_part = |part: &Part| match part {
         Part::Image(media) | Part::Audio(media) => media.data.len(),
-        text => text.to_string().len(),
+        Part::Text(text) | Part::Resource { text, .. } => text.len(),
+        other => other.to_string().len(),
     };
     match output {
         Output::Nothing => 0,
