@@ -9,14 +9,10 @@ use skills_runtime::{Manifest, Provider};
 
 use crate::terminal::{self, BOLD, harmless};
 
-fn summary(spec: &SkillSpec) -> &str {
-    spec.description.lines().next().unwrap_or_default()
-}
-
 pub fn list(manifest: &Manifest, json: bool, out: &mut impl Write) -> Result<()> {
     let skills = manifest.skills();
     if json {
-        let row = |spec: &SkillSpec| json!({ "name": spec.name, "version": spec.version, "effects": spec.effects, "summary": summary(spec), "location": spec.location });
+        let row = |spec: &SkillSpec| json!({ "name": spec.name, "version": spec.version, "effects": spec.effects, "summary": spec.summary(), "location": spec.location });
         terminal::json(&skills.iter().map(row).collect::<serde_json::Value>().to_string(), out)?;
         return Ok(());
     }
@@ -26,7 +22,7 @@ pub fn list(manifest: &Manifest, json: bool, out: &mut impl Write) -> Result<()>
     let (names, versions) = (width(|spec| &spec.name), width(|spec| &spec.version));
     for spec in skills {
         let effects = if spec.effects.read_only { "read " } else { "write" };
-        let [name, version, summary] = [&spec.name, &spec.version, summary(spec)].map(harmless);
+        let [name, version, summary] = [&spec.name, &spec.version, spec.summary()].map(harmless);
         writeln!(out, "{BOLD}{name:names$}{BOLD:#}  {version:versions$}  {effects}  {summary}")?;
     }
     Ok(())

@@ -5,6 +5,13 @@ use std::fmt;
 /// Any error that can cross threads.
 pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 
+/// An error's text, and that of each error behind it.
+pub fn chain(error: &(dyn std::error::Error + 'static)) -> String {
+    let texts: Vec<_> =
+        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
+    texts.join(": ")
+}
+
 /// Whose fault a failed call is, which decides what the model is told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -60,11 +60,11 @@ pub use skills_macros::{core_skill as skill, core_skill_type as skill_type, core
 pub use state::State;
 pub use {schemars, serde, serde_json};
 
-/// For the macro's output and for `skills-runtime`. Any release may change it.
+/// For the macro's output and for this project's other crates. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::describe::{Declared, Described, Problem, declared, describe};
-    pub use crate::error::{Cause, Failure};
+    pub use crate::error::{Cause, Failure, chain};
     pub use crate::expansion::*;
     pub use crate::panics::contained;
     #[cfg(probe)]

@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use skills_core::__private::linked;
+use skills_core::__private::{chain, linked};
 
 use tokio::sync::OnceCell;
 
@@ -169,7 +169,7 @@ impl Tried {
     /// The service failed, for a cause with these words among others.
     #[track_caller]
     pub fn assert_failed(&self, words: &str) {
-        let holds = self.cause().is_some_and(|cause| crate::dispatch::chain(cause).contains(words));
+        let holds = self.cause().is_some_and(|cause| chain(cause).contains(words));
         assert!(holds, "expected a failure whose cause says {words:?}: {:#?}", self.outcome);
     }
 }

@@ -132,10 +132,7 @@ impl<'a> Asking<'a> {
 impl Wording {
     fn of(spec: &SkillSpec) -> Self {
         let injected = spec.parameter_rules.iter().filter(|(_, rules)| rules.inject.is_some());
-        Self {
-            summary: spec.description.lines().next().unwrap_or_default().into(),
-            injected: injected.map(|(name, _)| name.clone()).collect(),
-        }
+        Self { summary: spec.summary().into(), injected: injected.map(|(name, _)| name.clone()).collect() }
     }
 
     /// The arguments are JSON, so the model's text cannot pass for part of the question.

@@ -110,6 +110,17 @@ impl SkillSpec {
             location: None,
         }
     }
+
+    /// The first line of its description.
+    ///
+    /// ```
+    /// # use skills_core::{serde_json::json, spec::SkillSpec};
+    /// let spec = SkillSpec::new("ping", "Check a host.\n\nIt waits one second.", json!({}));
+    /// assert_eq!(spec.summary(), "Check a host.");
+    /// ```
+    pub fn summary(&self) -> &str {
+        self.description.lines().next().unwrap_or_default()
+    }
 }
 
 /// Who may call a skill. By default, anyone.

@@ -53,12 +53,14 @@ impl Default for Approver {
 }
 
 impl Approver {
+    /// The host's approver wins over a front end's.
+    fn decider<'a>(&'a self, request: Request<'a>) -> Option<&'a Decide> {
+        self.decide.as_ref().or(request.options.approver.as_ref())
+    }
+
     /// Stops a call whose approval the front end will fetch in a round of its own.
     pub fn defer(&self, request: Request<'_>, skill: &Skill, notes: &Notes) -> Result<(), Stop> {
-        if skill.access.confirm
-            && request.options.defers_approval
-            && self.decide.as_ref().or(request.options.approver.as_ref()).is_none()
-        {
+        if skill.access.confirm && request.options.defers_approval && self.decider(request).is_none() {
             return Err(Stop::AwaitingApproval(Box::new(approval(request, skill, notes))));
         }
         Ok(())
@@ -69,7 +71,7 @@ impl Approver {
             let words = format!("`{}` needs approval, and {why}", skill.name);
             Err(Stop::refused(Reason::NotApproved, words, Some(retryable)))
         };
-        let Some(decide) = self.decide.as_ref().or(request.options.approver.as_ref()) else {
+        let Some(decide) = self.decider(request) else {
             return refused("nobody here can give it", false);
         };
         let approval = approval(request, skill, notes);

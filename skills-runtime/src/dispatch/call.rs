@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use skills_core::__private::{Job, Output};
+use skills_core::__private::{Job, Output, chain};
 use skills_core::{Caller, Cancellation};
 
 use super::limits::{self, Lookup};
@@ -215,22 +215,16 @@ impl<'a> Call<'a> {
     }
 
     /// The last stages, with their hooks.
-    async fn finish(&mut self, mut outcome: Outcome) -> Outcome {
-        if let Err(stop) = self.after(Stage::Shape, &outcome).await {
-            outcome = wording::withheld(outcome, stop, self.request.name, &self.notes.secrets);
-        }
+    async fn finish(&mut self, outcome: Outcome) -> Outcome {
+        let (request, hooks) = (self.request, &self.request.shared().hooks);
+        let outcome = hooks.shaped(request, &self.notes, outcome).await;
         self.record_and_wait(&outcome).await;
-        if let Err(stop) = self.after(Stage::Record, &outcome).await {
+        if let Err(stop) = hooks.after(Stage::Record, request, &self.notes, &outcome).await {
             let failed = self.conclude(Err(stop));
-            let cause = failed.cause().map_or_else(|| failed.text().into(), |cause| wording::chain(cause));
+            let cause = failed.cause().map_or_else(|| failed.text().into(), |cause| chain(cause));
             tracing::error!(skill = outcome.skill(), cause, "a hook failed after its call was recorded");
         }
         outcome
-    }
-
-    async fn after(&self, stage: Stage, outcome: &Outcome) -> Result<(), Stop> {
-        let said = Some((outcome.text(), outcome.reason()));
-        self.request.shared().hooks.pass(stage, self.request, self.skill.as_deref(), &self.notes, said).await
     }
 
     pub async fn record_and_wait(&mut self, outcome: &Outcome) {

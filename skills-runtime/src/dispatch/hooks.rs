@@ -6,11 +6,12 @@ use serde_json::Value;
 use skills_core::__private::Failure;
 use skills_core::{Caller, Error};
 
-use super::Reason;
 use super::call::Request;
 use super::read::Notes;
+use super::results::wording;
 use super::stop::Stop;
 use super::wait::Wait;
+use super::{Outcome, Reason};
 use crate::registry::Skill;
 
 /// A stage of a call. Its [hooks](crate::DispatcherBuilder::hook) run once it has passed.
@@ -94,6 +95,25 @@ impl Hooks {
                 .map_err(|error| objection(error, notes.has_started))?;
         }
         Ok(())
+    }
+
+    pub async fn after(
+        &self,
+        stage: Stage,
+        request: Request<'_>,
+        notes: &Notes,
+        outcome: &Outcome,
+    ) -> Result<(), Stop> {
+        let said = Some((outcome.text(), outcome.reason()));
+        self.pass(stage, request, outcome.skill.as_deref(), notes, said).await
+    }
+
+    /// The outcome, withheld if a hook of the `Shape` stage objects to it.
+    pub async fn shaped(&self, request: Request<'_>, notes: &Notes, outcome: Outcome) -> Outcome {
+        match self.after(Stage::Shape, request, notes, &outcome).await {
+            Ok(()) => outcome,
+            Err(objection) => wording::withheld(outcome, objection, request.name, &notes.secrets),
+        }
     }
 }
 

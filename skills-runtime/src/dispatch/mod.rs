@@ -47,7 +47,7 @@ pub use live::{AgentPolicy, Changes, Update};
 pub use options::CallOptions;
 pub use outcome::Outcome;
 pub use results::Oversized;
-pub(crate) use results::{text_of, wording::chain};
+pub(crate) use results::text_of;
 pub use stop::Reason;
 use stop::Stop;
 

@@ -7,18 +7,17 @@ use std::time::{Instant, SystemTime};
 
 use futures_util::future::join_all;
 use serde_json::Value;
-use skills_core::__private::Job;
 use skills_core::__private::tape::{self, Node};
+use skills_core::__private::{Job, chain};
 use skills_core::Caller;
 use tokio::task::JoinHandle;
 use tracing::{Instrument, Span};
 
 use super::call::{Call, Request};
 use super::life_cycle::Busy;
-use super::results::{self, wording};
 use super::secrets::Secrets;
 use super::wait::until_written;
-use super::{Outcome, Shared, executor, random_id, telemetry};
+use super::{Outcome, Shared, executor, random_id, results, telemetry};
 use crate::arguments::{HIDDEN, words};
 use crate::registry::Body;
 use crate::{Arguments, AuditSink, Record, RecordKind};
@@ -85,7 +84,7 @@ fn log_incident(call: &Call<'_>, outcome: &Outcome) {
             agent = call.request.caller.agent(),
             request = call.request.caller.request_id(),
             reference = outcome.reference(),
-            cause = wording::chain(cause),
+            cause = chain(cause),
             "a skill failed"
         );
     }
@@ -128,7 +127,7 @@ fn written(call: &Call<'_>, watch: &Watch, outcome: &Outcome) -> Record {
         summary: summary(outcome, &notes.secrets),
         class: outcome.error_class(),
         reason: outcome.reason(),
-        cause: outcome.cause().map(|cause| wording::chain(cause)),
+        cause: outcome.cause().map(|cause| chain(cause)),
         reference: outcome.reference().map(Into::into),
         latency_us: watch.since.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
     }

@@ -21,7 +21,7 @@ use super::results::{self, MAX_KEPT_BYTES, wording};
 use super::signals::Latest;
 use super::stop::Stop;
 use super::wait::{Wait, timer, until_written};
-use super::{CallOptions, Dispatcher, Outcome, Reason, Shared, Stage, executor, random_id};
+use super::{CallOptions, Dispatcher, Outcome, Reason, Shared, executor, random_id};
 use crate::registry::{Skill, size_of_output};
 use crate::store::{Task, TaskStatus};
 use crate::{Answer, Error};
@@ -235,12 +235,8 @@ impl Dispatcher {
         };
         let outcome =
             Outcome { skill: Some(Arc::clone(&skill)), repairs: Vec::new(), ending, is_cached: false };
-        let (notes, said) =
-            (Notes { has_started: true, ..Notes::default() }, Some((outcome.text(), outcome.reason())));
-        Some(match self.shared.hooks.pass(Stage::Shape, request, Some(&skill), &notes, said).await {
-            Ok(()) => outcome,
-            Err(objection) => wording::withheld(outcome, objection, &skill.name, &notes.secrets),
-        })
+        let notes = Notes { has_started: true, ..Notes::default() };
+        Some(self.shared.hooks.shaped(request, &notes, outcome).await)
     }
 
     /// Signals a task of this caller that runs in this process, and ends the wait for it. It gives

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 use serde_json::{Map, Value};
+use skills_runtime::__private::chain;
 use skills_runtime::{Provider, Reply, ReplyError};
 
 use crate::{Error, Event, Model, Request};
@@ -138,13 +139,7 @@ impl HttpModel {
             Box::new(Failure { status: None, headers: HeaderMap::new(), body: Value::Null, message })
         };
         let lost = |error: reqwest::Error| {
-            let error = error.without_url();
-            let causes =
-                std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-            broken(format!(
-                "the model could not be reached: {}",
-                causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
-            ))
+            broken(format!("the model could not be reached: {}", chain(&error.without_url())))
         };
         let (mut response, mut bytes) = (request.send().await.map_err(lost)?, Vec::new());
         while let Some(chunk) = response.chunk().await.map_err(lost)? {

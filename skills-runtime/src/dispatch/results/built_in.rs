@@ -48,13 +48,10 @@ fn missing(what: &str) -> Stop {
 async fn find_skills(request: Request<'_>, query: &str) -> Success {
     let Request { dispatcher, caller, .. } = request;
     let found: Vec<String> = dispatcher.matching(caller, query).await.names().map(Into::into).collect();
-    let lines = found.iter().filter_map(|name| dispatcher.spec(caller, name)).map(|spec| {
-        format!(
-            "\n- {}: {}",
-            spec.name,
-            words::clipped(spec.description.lines().next().unwrap_or_default(), MAX_SUMMARY_CHARS)
-        )
-    });
+    let lines = found
+        .iter()
+        .filter_map(|name| dispatcher.spec(caller, name))
+        .map(|spec| format!("\n- {}: {}", spec.name, words::clipped(spec.summary(), MAX_SUMMARY_CHARS)));
     let opening = if found.is_empty() {
         "No tool matches. Try other words, or tell the user."
     } else {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use skills_core::__private::keywords::sentence;
-use skills_core::__private::{Cause, Failure};
+use skills_core::__private::{Cause, Failure, chain};
 use skills_core::ErrorClass;
 
 use crate::arguments::{MAX_FAULTS, words};
@@ -141,11 +141,4 @@ fn internal(name: &str, what: &str, cause: Cause, may_have_acted: bool) -> Faile
         incident: Some(Incident { reference, cause }),
         ..failed(ErrorClass::Internal, Reason::Failed, text)
     }
-}
-
-/// An error's text, and that of each error behind it.
-pub(crate) fn chain(error: &(dyn std::error::Error + 'static)) -> String {
-    let texts: Vec<_> =
-        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
-    texts.join(": ")
 }
