@@ -51,6 +51,8 @@ pub enum Failure {
     Invalid { path: String, message: String },
     Rejected { message: String, retryable: bool },
     Internal(Cause),
+    Unsettled(Cause),
+    Relayed { class: ErrorClass, text: String },
 }
 
 impl Error {
@@ -68,6 +70,17 @@ impl Error {
     /// The service failed. The model never sees `cause`.
     pub fn internal(cause: impl Into<Cause>) -> Self {
         Self(Box::new(Failure::Internal(cause.into())))
+    }
+
+    /// Like [`Error::internal`], where it is not known whether the work was done, as when a request
+    /// got no reply. Unless the skill is read-only or idempotent, the model is told to check first.
+    pub fn unsettled(cause: impl Into<Cause>) -> Self {
+        Self(Box::new(Failure::Unsettled(cause.into())))
+    }
+
+    /// An error that another service has already worded for a model. It is passed on as it stands.
+    pub fn relayed(class: ErrorClass, text: impl Into<String>) -> Self {
+        Self(Box::new(Failure::Relayed { class, text: text.into() }))
     }
 
     /// Names the argument that an [`Error::invalid`] is about, such as `to` or `lines[2].sku`.
@@ -95,7 +108,8 @@ impl Error {
         match *self.0 {
             Failure::Invalid { .. } => ErrorClass::Arguments,
             Failure::Rejected { .. } => ErrorClass::Business,
-            Failure::Internal(_) => ErrorClass::Internal,
+            Failure::Internal(_) | Failure::Unsettled(_) => ErrorClass::Internal,
+            Failure::Relayed { class, .. } => class,
         }
     }
 }
@@ -111,7 +125,8 @@ impl fmt::Display for Error {
         match &*self.0 {
             Failure::Invalid { path, message } if !path.is_empty() => write!(f, "{path}: {message}"),
             Failure::Invalid { message, .. } | Failure::Rejected { message, .. } => f.write_str(message),
-            Failure::Internal(cause) => cause.fmt(f),
+            Failure::Relayed { text, .. } => f.write_str(text),
+            Failure::Internal(cause) | Failure::Unsettled(cause) => cause.fmt(f),
         }
     }
 }

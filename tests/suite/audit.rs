@@ -153,7 +153,7 @@ async fn a_slow_or_failing_sink_slows_calls_and_loses_nothing() {
         let patience = Duration::from_millis(if is_dropped { 10 } else { 61_000 });
         let outcome = timeout(patience, dispatcher.call(&caller(), "counted", "{}")).await;
         assert_eq!(outcome.is_err(), is_dropped);
-        assert!(is_dropped || start.elapsed().as_secs() >= u64::from(failures + 1).min(60));
+        assert!(is_dropped || start.elapsed().as_secs() == 1, "a call waits for one attempt");
         dispatcher.shutdown(Duration::from_secs(3600)).await.unwrap();
         let summaries: Vec<_> = records.take().into_iter().map(|record| record.summary).collect();
         assert_eq!(summaries, ["1"]);
@@ -327,6 +327,7 @@ async fn a_log_that_fails_now_and_then_gets_each_line_once() {
             dispatcher.call(&caller, "counted", "{}")
         );
     }
+    dispatcher.shutdown(Duration::from_secs(3600)).await.unwrap();
     let log = String::from_utf8(buffer.0.lock().unwrap().clone()).unwrap();
     let ids: std::collections::BTreeSet<_> = log.lines().map(|line| parse(line)["id"].to_string()).collect();
     assert_eq!((ids.len(), log.lines().count()), (6, 6));

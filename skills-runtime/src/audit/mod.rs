@@ -91,6 +91,10 @@ impl Record {
 pub enum RecordKind {
     /// A call, whether it ran or not.
     Call,
+    /// A call with effects that is about to run, for a sink that [writes ahead](AuditSink::WRITES_AHEAD).
+    /// The call's record has the same id and time, and replaces it. If none came, the process died
+    /// and the call may have taken effect.
+    Start,
     /// The end of the task that an earlier call started.
     TaskEnd,
 }
@@ -98,8 +102,13 @@ pub enum RecordKind {
 /// A place for records, given to [`DispatcherBuilder::audit`](crate::DispatcherBuilder::audit).
 /// A closure that takes a `&Record` is one.
 ///
-/// A call waits for its record to be written. After an error, the sink is asked again until it succeeds.
+/// A call waits for its record to be written. After an error it is answered, and the sink is asked
+/// again until it succeeds.
 pub trait AuditSink: Send + Sync + 'static {
+    /// Whether it first gets a [`RecordKind::Start`] for each call with effects. If that cannot be
+    /// written, the call is refused.
+    const WRITES_AHEAD: bool = false;
+
     /// Writes one record. Calls overlap, so this may run many times at once.
     fn write(&self, record: &Record) -> impl Future<Output = std::io::Result<()>> + Send;
 }

@@ -114,7 +114,7 @@ pub(super) fn check(spec: &SkillSpec, shapes: &Shapes, findings: &mut Vec<Findin
         lints::undocumented_parameter,
         is_undocumented,
         "no description",
-        "write a `///` comment above the parameter",
+        "write a `///` comment above the parameter, or give its schema a `description`",
     );
     flag(
         lints::meaningless_name,

@@ -87,6 +87,12 @@ impl Finding {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// Says where it is.
+    #[must_use]
+    pub fn at(self, location: Location) -> Self {
+        Self { location: Some(location), ..self }
+    }
+
     pub(crate) fn about(self, skill: &str, location: Option<&Location>) -> Self {
         Self { skill: Some(skill.into()), location: location.cloned(), ..self }
     }

@@ -7,18 +7,18 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 use skills_core::__private::States;
-use skills_core::Error;
 use skills_core::spec::{Limit, Rate};
+use skills_core::{Caller, Error};
 
 use super::approve::{self, Approver};
 use super::hooks::Hooks;
 use super::life_cycle::{self, Activity, SetUp};
 use super::limits::{Cache, Defaults, Digests, Gates, Loops, Surges};
 use super::live::{Catalog, Lists, Plan};
-use super::record::Sink;
 use super::results::Summariser;
-use super::tasks::Tasks;
-use super::{AgentPolicy, Approval, Checkpoint, Dispatcher, Oversized, Shared, Stage, Surge};
+use super::sinks::Sink;
+use super::tasks::{self, Tasks};
+use super::{AgentPolicy, Approval, Checkpoint, Dispatcher, Oversized, Shared, Stage, Surge, Update};
 use crate::store::{MemoryStore, Store};
 use crate::{AuditSink, Finding, Registry, Report, Similarity};
 
@@ -33,10 +33,11 @@ pub struct DispatcherBuilder {
     has_metrics: bool,
     approver: Approver,
     hooks: Hooks,
-    sinks: Vec<Box<dyn Sink>>,
+    sinks: Vec<Sink>,
     summariser: Option<Summariser>,
     similarity: Option<Box<dyn Similarity>>,
     store: Arc<dyn Store>,
+    tasks: Tasks,
     gates: Gates,
     surges: Option<Surges>,
     on_start: Vec<OnStart>,
@@ -60,6 +61,7 @@ impl DispatcherBuilder {
             summariser: None,
             similarity: None,
             store: Arc::new(MemoryStore::default()),
+            tasks: Tasks::default(),
             gates: Gates::default(),
             surges: None,
             on_start: Vec::new(),
@@ -67,9 +69,9 @@ impl DispatcherBuilder {
         }
     }
 
-    /// The skills that it was started with.
-    pub fn registry(&self) -> &Registry {
-        &self.plan.registry
+    /// The skills that it has so far.
+    pub fn registry(&self) -> Registry {
+        self.plan.flattened().map_or_else(|_| self.plan.registry.clone(), |plan| plan.registry)
     }
 
     /// Provides what skills take as `State<T>`, and methods of `T` as `&self`.
@@ -228,7 +230,7 @@ impl DispatcherBuilder {
 
     /// Adds a place that gets a record of every call.
     pub fn audit(mut self, sink: impl AuditSink) -> Self {
-        self.sinks.push(Box::new(sink));
+        self.sinks.push(Sink::new(sink));
         self
     }
 
@@ -242,6 +244,24 @@ impl DispatcherBuilder {
     /// Where the rest of long results, tasks and rate limits are kept: by default in a [`MemoryStore`].
     pub fn store(mut self, store: impl Store) -> Self {
         self.store = Arc::new(store);
+        self
+    }
+
+    /// Says who a caller is now, for a task of theirs that is to be resumed after a crash: with the
+    /// scopes that they still have and their context, or `None` if they are gone.
+    ///
+    /// A context is never stored. So without this, a task is resumed with the scopes that it had,
+    /// and only if its caller had no context.
+    pub fn resume_as(mut self, current: impl Fn(&Caller) -> Option<Caller> + Send + Sync + 'static) -> Self {
+        self.tasks.resume_as = Some(Box::new(current));
+        self
+    }
+
+    /// Makes an [`Update`] before the first call. Its faults are those of [`DispatcherBuilder::build`].
+    pub fn update(mut self, update: Update) -> Self {
+        if let Err(report) = update.apply(&mut self.plan) {
+            self.findings.extend_from_slice(report.findings());
+        }
         self
     }
 
@@ -296,6 +316,7 @@ impl DispatcherBuilder {
     }
 
     fn assemble(self, catalog: Catalog, activity: Activity) -> Dispatcher {
+        let lease = self.store.lease();
         let shared = Shared {
             catalog: RwLock::new(Arc::new(catalog)),
             changed: Mutex::default(),
@@ -303,12 +324,13 @@ impl DispatcherBuilder {
             similarity: self.similarity,
             has_metrics: self.has_metrics,
             has_built_ins: self.plan.has_built_ins,
-            guards_all: self.defaults.guard_all() || self.gates.caps_all(),
+            guards_all: self.defaults.guard_all() || self.gates.caps_all() || lease.is_some(),
+            is_durable: lease.is_some(),
             is_watched: !self.sinks.is_empty() || !self.hooks.is_empty(),
             digests: Digests::default(),
             cache: Cache::default(),
             loops: Loops::default(),
-            tasks: Tasks::default(),
+            tasks: self.tasks,
             states: self.states,
             repair: self.repair,
             defaults: self.defaults,
@@ -322,6 +344,9 @@ impl DispatcherBuilder {
             activity,
         };
         let dispatcher = Dispatcher { shared: Arc::new(shared), pinned: None };
+        if let Some(lease) = lease {
+            tasks::tend(&dispatcher.shared, lease);
+        }
         self.on_start.into_iter().for_each(|take| take(&dispatcher));
         dispatcher
     }

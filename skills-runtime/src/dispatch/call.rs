@@ -11,7 +11,7 @@ use skills_core::{Caller, Cancellation};
 use super::limits::{self, Lookup};
 use super::outcome::Success;
 use super::read::{self, Notes, Work};
-use super::record::Watch;
+use super::record::{self, Watch};
 use super::results::{self, wording};
 use super::stop::Stop;
 use super::wait::Wait;
@@ -179,7 +179,7 @@ impl<'a> Call<'a> {
             }
             (Rest::Read(Work::Job(job)), Some(skill)) => {
                 let job = if let Some(watch) = &self.watch { watch.traced(job) } else { job };
-                return Box::pin(guarded(request, skill, notes, job)).await;
+                return Box::pin(guarded(request, skill, notes, self.watch.as_deref(), job)).await;
             }
             (Rest::Waiting(job), Some(skill)) => {
                 (skill, run::wait(request, skill, notes, job, [None, None]).await?)
@@ -233,9 +233,14 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Leaves the recording to whoever takes the work over.
+    pub fn dismiss(mut self) {
+        self.is_recorded = true;
+    }
+
     fn record(&mut self, outcome: &Outcome) -> Option<tokio::task::JoinHandle<()>> {
         self.is_recorded = true;
-        super::record::record(self, outcome)
+        record::record(self, outcome)
     }
 
     #[cold]
@@ -276,6 +281,7 @@ async fn guarded(
     request: Request<'_>,
     skill: &Arc<Skill>,
     notes: &mut Notes,
+    watch: Option<&Watch>,
     job: Job,
 ) -> Result<Success, Stop> {
     let shared = request.shared();
@@ -295,6 +301,9 @@ async fn guarded(
             if skill.access.confirm {
                 Box::pin(shared.approver.ask(request, skill, notes)).await?;
             }
+            if let Some(watch) = watch {
+                record::ahead(request, skill, notes, watch).await?;
+            }
             if request.starts_task(skill) {
                 request.still_wanted()?;
                 request.dispatcher.still_permits(request.caller, skill)?;
@@ -307,7 +316,11 @@ async fn guarded(
             output
         }
     };
-    Ok(results::budgeted(request, skill, inspected(request, skill, notes, output).await?).await)
+    let mut output = inspected(request, skill, notes, output).await?;
+    if !notes.secrets.is_empty() && !results::fits(request, skill, &output) {
+        output = shared.fit_to_keep(output, &notes.secrets);
+    }
+    Ok(results::budgeted(request, skill, output).await)
 }
 
 /// What a task and a call that is waited for have in common.

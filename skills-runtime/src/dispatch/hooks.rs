@@ -119,14 +119,18 @@ impl Hooks {
 
 fn objection(error: Error, has_started: bool) -> Stop {
     match (error.into(), has_started) {
-        (Failure::Internal(cause), false) => Stop::Broken(cause),
-        (Failure::Internal(cause), true) => Stop::Crashed(cause),
-        (Failure::Rejected { message, .. } | Failure::Invalid { message, .. }, true) => {
-            Stop::Withheld(message)
-        }
+        (Failure::Internal(cause) | Failure::Unsettled(cause), false) => Stop::Broken(cause),
+        (Failure::Internal(cause) | Failure::Unsettled(cause), true) => Stop::Crashed(cause),
+        (
+            Failure::Rejected { message, .. }
+            | Failure::Invalid { message, .. }
+            | Failure::Relayed { text: message, .. },
+            true,
+        ) => Stop::Withheld(message),
         (Failure::Rejected { message, retryable }, false) => {
             Stop::refused(Reason::Blocked, message, Some(retryable))
         }
+        (Failure::Relayed { class, text }, false) => Stop::Returned(Error::relayed(class, text)),
         (Failure::Invalid { path, message }, false) => Stop::Returned(Error::invalid(message).at(path)),
     }
 }

@@ -45,6 +45,10 @@ impl Activity {
         }
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.count.load(Ordering::Acquire) & CLOSED != 0
+    }
+
     fn in_flight(&self) -> usize {
         self.count.load(Ordering::Acquire) & !CLOSED
     }

@@ -17,9 +17,11 @@ mod read;
 mod record;
 mod resolve;
 mod results;
+mod retries;
 mod run;
 mod secrets;
 mod signals;
+mod sinks;
 mod stop;
 mod tasks;
 mod telemetry;
@@ -30,7 +32,7 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
-use skills_core::__private::States;
+use skills_core::__private::{Output, States};
 use skills_core::Caller;
 use tokio::sync::watch;
 
@@ -48,6 +50,7 @@ pub use options::CallOptions;
 pub use outcome::Outcome;
 pub use results::Oversized;
 pub(crate) use results::text_of;
+pub(crate) use secrets::Secrets;
 pub use stop::Reason;
 use stop::Stop;
 
@@ -81,10 +84,12 @@ struct Shared {
     has_metrics: bool,
     approver: approve::Approver,
     hooks: hooks::Hooks,
-    sinks: Vec<Box<dyn record::Sink>>,
+    sinks: Vec<sinks::Sink>,
     summariser: Option<results::Summariser>,
     similarity: Option<Box<dyn crate::Similarity>>,
     store: Arc<dyn Store>,
+    /// Whether the store outlives the process.
+    is_durable: bool,
     digests: limits::Digests,
     cache: limits::Cache,
     gates: limits::Gates,
@@ -183,6 +188,11 @@ impl Dispatcher {
         self.shared.lists.get(self, caller, self.offered(caller), false, dialect.into())
     }
 
+    /// Where pages, tasks and rates are kept. A front end keeps its [notes](Store::save_note) there too.
+    pub fn store(&self) -> &dyn Store {
+        &*self.shared.store
+    }
+
     fn definitions(&self) -> Arc<Catalog> {
         self.pinned.clone().unwrap_or_else(|| self.shared.live())
     }
@@ -197,7 +207,12 @@ impl Shared {
     async fn stored<'a, T>(&'a self, ask: impl FnOnce(&'a dyn Store) -> Stored<'a, T>) -> Result<T, Stop> {
         let answer =
             wait::Wait::up_to(self.defaults.patience()).consult(async { ask(&*self.store).await }).await;
-        answer.unwrap_or_else(|fault| Err(format!("the store {fault}").into())).map_err(Stop::Broken)
+        answer.unwrap_or_else(|fault| Err(format!("the store {fault}").into())).map_err(Stop::Unavailable)
+    }
+
+    /// A result may quote a secret parameter, which must not outlive the process.
+    fn fit_to_keep(&self, output: Output, secrets: &Secrets) -> Output {
+        if self.is_durable { secrets.scrub_output(output) } else { output }
     }
 }
 

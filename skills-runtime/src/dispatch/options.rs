@@ -25,6 +25,7 @@ pub struct CallOptions {
     pub(super) approver: Option<Decide>,
     pub(super) max_output: Option<usize>,
     pub(super) is_one_shot: bool,
+    pub(super) is_uncut: bool,
     pub(super) defers_approval: bool,
 }
 
@@ -38,6 +39,7 @@ impl CallOptions {
             approver: None,
             max_output: None,
             is_one_shot: false,
+            is_uncut: false,
             defers_approval: false,
         }
     }
@@ -78,9 +80,14 @@ impl CallOptions {
         Self { max_output: Some(chars), ..self }
     }
 
+    /// For a caller that keeps a budget of its own: the result is never cut.
+    pub fn uncut(self) -> Self {
+        Self { is_uncut: true, ..self }
+    }
+
     /// For a caller that cannot come back: the result is never cut, and a `background` skill is waited for.
     pub fn one_shot(self) -> Self {
-        Self { is_one_shot: true, ..self }
+        Self { is_one_shot: true, ..self.uncut() }
     }
 }
 

@@ -30,6 +30,8 @@ pub(super) struct Notes {
     pub secrets: Secrets,
     /// The final arguments with secrets masked, if anyone will look at them.
     pub arguments: Option<Box<Value>>,
+    /// The arguments as JSON, for a task that may be resumed.
+    pub to_resume: Option<String>,
     pub cache_key: Option<[u64; 2]>,
     pub attempt: Option<Attempt>,
     /// The signal that the skill took.
@@ -39,6 +41,8 @@ pub(super) struct Notes {
     pub task: Option<String>,
     pub has_started: bool,
     pub is_cached: bool,
+    /// The model did not ask again, so it is no loop.
+    pub is_resumed: bool,
 }
 
 pub(super) enum Work {
@@ -87,7 +91,7 @@ pub(super) fn read(
     notes.repairs = repairs;
     (notes.cancellation, notes.latest) =
         (binder.taken.cancellation.into_inner(), binder.taken.latest.into_inner());
-    if caller.conversation_id().is_some() {
+    if caller.conversation_id().is_some() && !notes.is_resumed {
         let digest = digest.unwrap_or_else(|| shared.digests.quick(arguments.as_text()));
         notes.attempt = shared.loops.check(&shared.digests, caller, skill, digest)?;
     }
@@ -113,6 +117,14 @@ impl Binder<'_> {
         if faults.is_empty() {
             if skill.access.confirm || shared.is_watched || matches!(skill.body, Body::BuiltIn(_)) {
                 notes.arguments = Some(Box::new(approve::shown(skill, prepared, arguments)?));
+            }
+            let has_secret = || prepared.secrets.iter().any(|name| arguments.get(name).is_some());
+            if shared.is_durable
+                && request.starts_task(skill)
+                && skill.effects.safe_to_repeat()
+                && !has_secret()
+            {
+                notes.to_resume = Some(sent.to_value().to_string());
             }
             if shared.defaults.cache(skill).is_some() && !skill.access.confirm {
                 notes.cache_key = Some(shared.digests.cache_key(skill.id, request.caller, arguments));

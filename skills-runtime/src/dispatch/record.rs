@@ -1,11 +1,8 @@
 //! The last stage: telling the host, through audit sinks, spans and metrics.
 
-use std::pin::Pin;
-use std::sync::Arc;
-use std::task::{Context, Waker};
+use std::sync::OnceLock;
 use std::time::{Instant, SystemTime};
 
-use futures_util::future::join_all;
 use serde_json::Value;
 use skills_core::__private::tape::{self, Node};
 use skills_core::__private::{Job, chain};
@@ -14,31 +11,22 @@ use tokio::task::JoinHandle;
 use tracing::{Instrument, Span};
 
 use super::call::{Call, Request};
-use super::life_cycle::Busy;
+use super::read::Notes;
 use super::secrets::Secrets;
-use super::wait::until_written;
-use super::{Outcome, Shared, executor, random_id, results, telemetry};
+use super::stop::Stop;
+use super::{Outcome, random_id, results, sinks, telemetry};
 use crate::arguments::{HIDDEN, words};
-use crate::registry::Body;
-use crate::{Arguments, AuditSink, Record, RecordKind};
+use crate::registry::{Body, Skill};
+use crate::{Arguments, Record, RecordKind};
 
 const MAX_SUMMARY_CHARS: usize = 200;
 const MAX_NAME_CHARS: usize = 64;
 const MAX_UNREADABLE_CHARS: usize = 2000;
 
-/// An [`AuditSink`] of any type.
-pub(super) trait Sink: Send + Sync {
-    fn deliver<'a>(&'a self, record: &'a Record) -> Pin<Box<dyn Future<Output = ()> + Send + 'a>>;
-}
-
-impl<S: AuditSink> Sink for S {
-    fn deliver<'a>(&'a self, record: &'a Record) -> Pin<Box<dyn Future<Output = ()> + Send + 'a>> {
-        Box::pin(until_written("an audit record", || self.write(record)))
-    }
-}
-
 /// When a call began, and its span.
 pub(super) struct Watch {
+    /// Of its records.
+    id: OnceLock<String>,
     time: SystemTime,
     since: Instant,
     span: Span,
@@ -50,8 +38,15 @@ impl Watch {
     #[inline]
     pub fn start(request: Request<'_>) -> Option<Box<Self>> {
         let span = telemetry::span(request);
-        (request.shared().is_watched || request.shared().has_metrics || !span.is_disabled())
-            .then(|| Box::new(Self { time: SystemTime::now(), since: Instant::now(), span, task: None }))
+        (request.shared().is_watched || request.shared().has_metrics || !span.is_disabled()).then(|| {
+            Box::new(Self {
+                id: OnceLock::new(),
+                time: SystemTime::now(),
+                since: Instant::now(),
+                span,
+                task: None,
+            })
+        })
     }
 
     /// The span follows the job to the blocking pool or a task.
@@ -72,7 +67,7 @@ pub(super) fn record(call: &Call<'_>, outcome: &Outcome) -> Option<JoinHandle<()
     if shared.has_metrics {
         telemetry::count(outcome, watch.task.is_none().then(|| watch.since.elapsed()));
     }
-    if shared.sinks.is_empty() { None } else { deliver(shared, written(call, watch, outcome)) }
+    if shared.sinks.is_empty() { None } else { sinks::deliver(shared, ended(call, watch, outcome)) }
 }
 
 #[cold]
@@ -90,26 +85,30 @@ fn log_incident(call: &Call<'_>, outcome: &Outcome) {
     }
 }
 
-fn deliver(shared: &Arc<Shared>, record: Record) -> Option<JoinHandle<()>> {
-    let (busy, runtime) = (Busy::new(shared), executor::current());
-    let mut writing = Box::pin(async move {
-        join_all(busy.shared().sinks.iter().map(|sink| sink.deliver(&record))).await;
-    });
-    let _entered = runtime.enter();
-    let is_done = writing.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready();
-    (!is_done).then(|| runtime.spawn(writing))
+/// Records a call with effects before it runs, if a sink wants that.
+pub(super) async fn ahead(
+    request: Request<'_>,
+    skill: &Skill,
+    notes: &Notes,
+    watch: &Watch,
+) -> Result<(), Stop> {
+    let shared = request.shared();
+    if skill.effects.read_only || !shared.sinks.iter().any(|sink| sink.writes_ahead) {
+        return Ok(());
+    }
+    Box::pin(async {
+        let record = Record { version: Some(skill.version.clone()), ..begun(request, notes, watch) };
+        sinks::write_ahead(shared, &record).await
+    })
+    .await
 }
 
-fn written(call: &Call<'_>, watch: &Watch, outcome: &Outcome) -> Record {
-    let (Request { caller, name, options, .. }, notes) = (call.request, &call.notes);
-    let arguments = match &notes.arguments {
-        Some(arguments) => Some(notes.secrets.scrub_value(Value::clone(arguments))),
-        None => attempted(call.request, &call.arguments),
-    };
+fn begun(request: Request<'_>, notes: &Notes, watch: &Watch) -> Record {
+    let Request { caller, name, options, .. } = request;
     Record {
         format_version: Record::FORMAT_VERSION,
-        id: random_id() + &random_id(),
-        kind: if watch.task.is_some() { RecordKind::TaskEnd } else { RecordKind::Call },
+        id: watch.id.get_or_init(|| random_id() + &random_id()).clone(),
+        kind: RecordKind::Start,
         time: watch.time,
         agent: caller.agent().into(),
         user: caller.user_id().map(Into::into),
@@ -117,19 +116,39 @@ fn written(call: &Call<'_>, watch: &Watch, outcome: &Outcome) -> Record {
         request: caller.request_id().map(Into::into),
         call: options.id.as_ref().map(|id| words::clipped(id, MAX_SUMMARY_CHARS)),
         skill: words::clipped(name, MAX_NAME_CHARS),
+        version: None,
+        arguments: notes.arguments.as_deref().map(|arguments| notes.secrets.scrub_value(arguments.clone())),
+        repairs: notes.repairs.clone(),
+        faults: Vec::new(),
+        ran: true,
+        cached: false,
+        task: watch.task.clone().or_else(|| notes.task.clone()),
+        summary: String::new(),
+        class: None,
+        reason: None,
+        cause: None,
+        reference: None,
+        latency_us: 0,
+    }
+}
+
+fn ended(call: &Call<'_>, watch: &Watch, outcome: &Outcome) -> Record {
+    let (notes, mut begun) = (&call.notes, begun(call.request, &call.notes, watch));
+    let sent = || watch.task.is_none().then(|| attempted(call.request, &call.arguments))?;
+    Record {
+        kind: if watch.task.is_some() { RecordKind::TaskEnd } else { RecordKind::Call },
         version: outcome.version().cloned(),
-        arguments,
-        repairs: outcome.repairs.clone(),
+        arguments: begun.arguments.take().or_else(sent),
         faults: outcome.faults().iter().map(|fault| (fault.kind, fault.path.clone())).collect(),
         ran: notes.has_started,
         cached: outcome.is_cached,
-        task: watch.task.clone().or_else(|| notes.task.clone()),
         summary: summary(outcome, &notes.secrets),
         class: outcome.error_class(),
         reason: outcome.reason(),
         cause: outcome.cause().map(|cause| chain(cause)),
         reference: outcome.reference().map(Into::into),
         latency_us: watch.since.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
+        ..begun
     }
 }
 

@@ -6,8 +6,10 @@ use std::sync::Once;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use serde_json::Value;
-use skills_core::__private::Job;
+use serde_json::value::RawValue;
 use skills_core::__private::tape::{Node, Token};
+use skills_core::__private::{Failure, Job, Output, chain};
+use skills_core::{Error, Part};
 
 use crate::arguments::HIDDEN;
 
@@ -19,10 +21,12 @@ impl Secrets {
     pub const NONE: Self = Self(Vec::new());
 
     pub fn of(arguments: Node<'_>, parameters: &[String]) -> Self {
+        Self::of_values(parameters.iter().filter_map(|name| arguments.get(name)))
+    }
+
+    pub fn of_values<'a>(values: impl IntoIterator<Item = Node<'a>>) -> Self {
         let mut spellings = Vec::new();
-        for value in parameters.iter().filter_map(|name| arguments.get(name)) {
-            collect(value, &mut spellings);
-        }
+        values.into_iter().for_each(|value| collect(value, &mut spellings));
         spellings.retain(|spelling| !spelling.is_empty());
         spellings.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
         spellings.dedup();
@@ -58,6 +62,60 @@ impl Secrets {
         if self.is_empty() { value } else { walk(value, &self.scrubber()) }
     }
 
+    /// Scrubs its text. JSON stays JSON.
+    pub fn scrub_output(&self, output: Output) -> Output {
+        match output {
+            Output::Json(text)
+                if self.0.iter().any(|secret| text.contains(secret) || text.contains("\\u")) =>
+            {
+                Output::Json(self.scrub_json(&text))
+            }
+            Output::Text(text) => Output::Text(self.scrub(text)),
+            Output::Content(content) if !self.is_empty() => {
+                let scrubbed = |part: &Part| match part.clone() {
+                    Part::Text(text) => Part::Text(self.scrub(text)),
+                    Part::Resource { uri, mime_type, text } => {
+                        Part::Resource { uri: self.scrub(uri), mime_type, text: self.scrub(text) }
+                    }
+                    media => media,
+                };
+                Output::Content(content.parts().iter().map(scrubbed).collect())
+            }
+            clean => clean,
+        }
+    }
+
+    /// Token by token, so that order and numbers stay as they are.
+    fn scrub_json(&self, mut json: &str) -> String {
+        let (scrub, mut scrubbed) = (self.scrubber(), String::with_capacity(json.len()));
+        while let Some(start) = json.find(|c: char| c == '"' || c == '-' || c.is_ascii_digit()) {
+            scrubbed.push_str(&json[..start]);
+            json = &json[start..];
+            let Some(Ok(token)) = serde_json::Deserializer::from_str(json).into_iter::<&RawValue>().next()
+            else {
+                return Value::from(HIDDEN).to_string();
+            };
+            let text = serde_json::from_str(token.get()).unwrap_or_else(|_| token.get().to_owned());
+            match scrub(&text) {
+                clean if clean == text => scrubbed.push_str(token.get()),
+                hidden => scrubbed.push_str(&Value::from(hidden).to_string()),
+            }
+            json = &json[token.get().len()..];
+        }
+        scrubbed + json
+    }
+
+    pub fn scrub_error(&self, error: Error) -> Error {
+        match error.into() {
+            Failure::Invalid { path, message } => Error::invalid(self.scrub(message)).at(path),
+            Failure::Rejected { message, retryable: false } => Error::rejected(self.scrub(message)),
+            Failure::Rejected { message, .. } => Error::rejected(self.scrub(message)).retryable(),
+            Failure::Internal(cause) => Error::internal(self.scrub(chain(&*cause))),
+            Failure::Unsettled(cause) => Error::unsettled(self.scrub(chain(&*cause))),
+            Failure::Relayed { class, text } => Error::relayed(class, self.scrub(text)),
+        }
+    }
+
     fn scrubber(&self) -> impl Fn(&str) -> String {
         let matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&self.0);
         let masks = vec![HIDDEN; self.0.len()];
@@ -76,6 +134,8 @@ fn collect(value: Node<'_>, spellings: &mut Vec<String>) {
             text.trim().into(),
             unquoted(format!("{text:?}")),
             unquoted(value.to_value().to_string()),
+            // As PHP writes JSON.
+            text.replace('/', "\\/"),
         ]);
         spellings.extend([in_url.replace("%20", "+"), in_url]);
     } else if let Token::Number(_) = value.token() {

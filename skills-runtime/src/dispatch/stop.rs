@@ -30,9 +30,13 @@ pub(crate) enum Stop {
     Withheld(String),
     /// The skill did not start.
     Broken(Cause),
+    /// Nor did it start here, since the store or an audit sink failed.
+    Unavailable(Cause),
     /// The skill started, and how far it got is not known.
     Crashed(Cause),
     TimedOut(Duration),
+    /// The process that ran a task has died.
+    Interrupted,
     Cancelled {
         has_started: bool,
     },
@@ -93,6 +97,8 @@ reasons! {
     Failed "failed",
     /// The wait ended first.
     TimedOut "timed_out",
+    /// The process that ran the task died, and the task could not be resumed.
+    Interrupted "interrupted",
     /// The call was cancelled or dropped.
     Cancelled "cancelled",
     /// The dispatcher takes no more calls.

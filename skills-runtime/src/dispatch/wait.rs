@@ -1,6 +1,5 @@
 //! Waiting, with an end: for skills, for the host's own code and for storage.
 
-use std::fmt::Display;
 use std::future::{pending, poll_fn};
 use std::pin::pin;
 use std::task::Poll;
@@ -12,9 +11,6 @@ use tokio::runtime::Handle;
 use tokio::time::{Sleep, sleep};
 
 use super::executor;
-
-const FIRST_RETRY: Duration = Duration::from_millis(50);
-const LAST_RETRY: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Wait<'a> {
@@ -85,21 +81,4 @@ pub(crate) fn timer(timeout: Duration) -> Sleep {
         sleep(timeout)
     };
     contained(|| on(executor::current())).unwrap_or_else(|_| on(executor::fallback()))
-}
-
-/// For a write that must not be lost. It gives up only on a panic, which would recur.
-pub(crate) async fn until_written<E: Display, F: Future<Output = Result<(), E>>>(
-    what: &str,
-    write: impl Fn() -> F,
-) {
-    let mut pause = FIRST_RETRY;
-    loop {
-        match catching(async { write().await.map_err(|error| error.to_string()) }).await {
-            Ok(Ok(())) => return,
-            Ok(Err(cause)) => tracing::error!(cause, "{what} could not be written, and will be tried again"),
-            Err(panic) => return tracing::error!("{what} is lost, since its writer {panic}"),
-        }
-        timer(pause).await;
-        pause = LAST_RETRY.min(pause * 2);
-    }
 }

@@ -3,9 +3,13 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use serde_json::value::RawValue;
+use skills_core::__private::tape::{Node, Token};
 use skills_core::__private::{Execution, Job, Output, Signals};
 use skills_core::spec::{Location, SkillSpec};
 use skills_core::{Caller, Cancellation, Content, Error, Part, Progress};
+
+use crate::dispatch::Secrets;
 
 pub(crate) type Handler = Arc<dyn Fn(Value, &Caller, &dyn Signals) -> Job + Send + Sync>;
 
@@ -103,6 +107,24 @@ impl DynamicSkill {
             move |arguments, caller| std::future::ready(run(arguments, caller).map(Into::<Answer>::into));
         Self { execution: Execution::BlockingPool, ..Self::new(spec, run) }
     }
+
+    /// Replaces these texts with `[hidden]` in its results and errors. It is for a key that the
+    /// skill sends to a service, which may echo it.
+    #[must_use]
+    pub fn hiding<'a>(self, secrets: impl IntoIterator<Item = &'a str>) -> Self {
+        let tapes: Vec<_> = secrets.into_iter().map(|secret| [Token::Text(secret)]).collect();
+        let (secrets, inner) =
+            (Arc::new(Secrets::of_values(tapes.iter().map(|tape| Node::new(tape)))), self.handler);
+        let handler: Handler = Arc::new(move |arguments, caller, signals| {
+            let (job, secrets) = (inner(arguments, caller, signals), Arc::clone(&secrets));
+            Box::pin(async move {
+                job.await
+                    .map(|output| secrets.scrub_output(output))
+                    .map_err(|error| secrets.scrub_error(error))
+            })
+        });
+        Self { handler, ..self }
+    }
 }
 
 impl std::fmt::Debug for DynamicSkill {
@@ -151,6 +173,13 @@ pub(crate) fn size_of_output(output: &Output) -> usize {
 impl From<Value> for Answer {
     fn from(value: Value) -> Self {
         Self(Output::Json(value.to_string()))
+    }
+}
+
+/// JSON that is passed on as it stands.
+impl From<&RawValue> for Answer {
+    fn from(json: &RawValue) -> Self {
+        Self(Output::Json(json.get().into()))
     }
 }
 

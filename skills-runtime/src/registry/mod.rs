@@ -149,14 +149,24 @@ impl Registry {
     /// # Errors
     /// When its name, version or schema is invalid, or the name and version are taken.
     pub fn with(mut self, skill: DynamicSkill) -> Result<Self, Report> {
+        self.insert(skill).map(|()| self)
+    }
+
+    /// Adds those that [`Registry::with`] would take, and says what is wrong with the others.
+    pub fn with_sound(mut self, skills: impl IntoIterator<Item = DynamicSkill>) -> (Self, Report) {
+        let refusals = skills.into_iter().filter_map(|skill| self.insert(skill).err());
+        let report = Report::new(refusals.flat_map(|report| report.findings().to_vec()).collect());
+        (self, report)
+    }
+
+    fn insert(&mut self, skill: DynamicSkill) -> Result<(), Report> {
         let skill = Skill::dynamic(skill)?;
         let at =
             self.skills.partition_point(|held| (&held.name, &held.version) < (&skill.name, &skill.version));
         let clash = self.skills.get(at).and_then(|held| clash(held, &skill));
         let report =
             Report::new(check::name(&skill.name, skill.location.as_ref()).into_iter().chain(clash).collect());
-        self.skills.insert(at, Arc::new(skill));
-        report.or(self)
+        report.or(()).map(|()| self.skills.insert(at, Arc::new(skill)))
     }
 
     /// Both sets of skills.

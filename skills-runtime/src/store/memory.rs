@@ -1,7 +1,6 @@
 //! The default store.
 
 use std::collections::HashMap;
-use std::future::ready;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -9,17 +8,19 @@ use skills_core::ProgressUpdate;
 use skills_core::spec::Rate;
 
 use super::rates::Rates;
-use super::{Claim, KeptPage, Shelf, Store, Stored, Task, TaskStatus};
+use super::{Claim, KeptPage, Shelf, Store, Stored, Task, TaskStatus, done};
 use crate::registry::size_of_output;
 
 /// About what a claim and an id point to.
 const CLAIM_BYTES: usize = 256;
+const NOTE_BYTES: usize = 16 << 20;
 
 /// A [`Store`] that ends with the process.
 pub struct MemoryStore {
     pages: Mutex<Shelf<String, (Claim, Vec<String>)>>,
     tasks: Mutex<Tasks>,
     rates: Mutex<Rates>,
+    notes: Mutex<Shelf<String, String>>,
     lifetime: Duration,
 }
 
@@ -37,6 +38,7 @@ impl MemoryStore {
             pages: Mutex::new(Shelf::new(bytes)),
             tasks: Mutex::new(Tasks { running: HashMap::new(), ended: Shelf::new(bytes) }),
             rates: Mutex::default(),
+            notes: Mutex::new(Shelf::new(NOTE_BYTES)),
             lifetime,
         }
     }
@@ -47,10 +49,6 @@ impl Default for MemoryStore {
     fn default() -> Self {
         Self::new(64 << 20, Duration::from_secs(3600))
     }
-}
-
-fn done<'a, T: Send + 'a>(value: T) -> Stored<'a, T> {
-    Box::pin(ready(Ok(value)))
 }
 
 impl Store for MemoryStore {
@@ -75,7 +73,9 @@ impl Store for MemoryStore {
                 return done(());
             }
             TaskStatus::Succeeded(answer) => size_of_output(&answer.0),
-            TaskStatus::Failed(_, text) | TaskStatus::Cancelled(text) => text.len(),
+            TaskStatus::Failed(_, text) | TaskStatus::Cancelled(text) | TaskStatus::Interrupted(text) => {
+                text.len()
+            }
         };
         let said = task.progress.as_ref().map_or(0, |progress| progress.message.len());
         tasks.running.remove(&task.id);
@@ -97,6 +97,22 @@ impl Store for MemoryStore {
 
     fn spend<'a>(&'a self, key: &'a str, rate: Rate) -> Stored<'a, Option<Duration>> {
         done(self.rates.lock().spend(key, rate))
+    }
+
+    fn save_note<'a>(&'a self, key: &'a str, text: &'a str, lifetime: Duration) -> Stored<'a, ()> {
+        self.notes.lock().insert(key.into(), text.into(), 2 * key.len() + text.len(), lifetime);
+        done(())
+    }
+
+    fn note<'a>(&'a self, key: &'a str) -> Stored<'a, Option<String>> {
+        done(self.notes.lock().get(key).cloned())
+    }
+
+    fn take_note<'a>(&'a self, key: &'a str) -> Stored<'a, Option<String>> {
+        let mut notes = self.notes.lock();
+        let note = notes.get(key).cloned();
+        notes.remove(&key.to_owned());
+        done(note)
     }
 }
 

@@ -85,7 +85,6 @@ impl Defaults {
     #[inline]
     pub fn max_output(&self, skill: &Skill, options: &CallOptions) -> Option<usize> {
         let default = own_or(self.max_output, |chars| chars, options.max_output.or(Some(MAX_OUTPUT)));
-        own_or(skill.limits.max_output, |chars| chars.get() as usize, default)
-            .filter(|_| !options.is_one_shot)
+        own_or(skill.limits.max_output, |chars| chars.get() as usize, default).filter(|_| !options.is_uncut)
     }
 }

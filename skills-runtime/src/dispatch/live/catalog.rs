@@ -8,12 +8,12 @@ use semver::Version;
 use skills_core::__private::ParamType;
 use skills_core::Caller;
 
-use super::AgentPolicy;
 use super::versions::{Choice, newest_stable};
+use super::{AgentPolicy, Update};
 use crate::dispatch::admit;
 use crate::manifest::BuiltIn;
 use crate::registry::Skill;
-use crate::{Finding, Registry, Revision, Selector};
+use crate::{Finding, Registry, Report, Revision, Selector};
 
 static BUILT_INS: LazyLock<[Arc<Skill>; BuiltIn::ALL.len()]> =
     LazyLock::new(|| BuiltIn::ALL.map(|kind| Arc::new(Skill::built_in(kind))));
@@ -25,10 +25,15 @@ pub(crate) struct Plan {
     pub policies: BTreeMap<String, AgentPolicy>,
     pub disabled: BTreeSet<String>,
     pub revisions: BTreeMap<String, Revision>,
+    /// Those of mounted skills.
+    pub prefixes: BTreeSet<String>,
+    pub layers: BTreeMap<String, Update>,
     pub has_built_ins: bool,
 }
 
 pub(crate) struct Catalog {
+    pub base: Plan,
+    /// With its layers laid on.
     pub plan: Plan,
     /// With the revisions.
     pub registry: Registry,
@@ -38,7 +43,7 @@ pub(crate) struct Catalog {
     pub(super) selector: OnceLock<Selector>,
 }
 
-struct Agent {
+pub(super) struct Agent {
     policy: AgentPolicy,
     /// By name, for the skills that are pinned or have a canary.
     choices: HashMap<String, Choice>,
@@ -46,17 +51,34 @@ struct Agent {
 
 impl Plan {
     pub fn new(registry: Registry) -> Self {
-        let (policies, disabled, revisions) = Default::default();
-        Self { registry, policies, disabled, revisions, has_built_ins: true }
+        let (policies, disabled, revisions, prefixes, layers) = Default::default();
+        Self { registry, policies, disabled, revisions, prefixes, layers, has_built_ins: true }
+    }
+
+    /// With its layers laid on, in the order of their names.
+    pub fn flattened(&self) -> Result<Self, Report> {
+        let mut plan = self.clone();
+        while !plan.layers.is_empty() {
+            std::mem::take(&mut plan.layers).into_values().try_for_each(|layer| layer.apply(&mut plan))?;
+        }
+        Ok(plan)
+    }
+
+    pub fn is_mounted(&self, name: &str) -> bool {
+        self.prefixes.iter().any(|prefix| name.starts_with(prefix))
     }
 }
 
 impl Catalog {
     pub fn new(
-        plan: Plan,
+        base: Plan,
         has_state: impl Fn(std::any::TypeId) -> bool,
         findings: &mut Vec<Finding>,
     ) -> Self {
+        let plan = base.flattened().unwrap_or_else(|report| {
+            findings.extend_from_slice(report.findings());
+            Plan::new(Registry::new())
+        });
         let registry = plan.registry.revised(&plan.revisions, findings);
         for skill in registry.skills() {
             for param in skill.descriptor().map_or(&[][..], |descriptor| descriptor.params) {
@@ -82,9 +104,11 @@ impl Catalog {
                 .map(|skill| (skill.name.clone(), Arc::clone(skill))),
         );
         let agents = (plan.policies.iter())
-            .map(|(name, policy)| (name.clone(), Agent::new(name, policy.clone(), &registry, findings)))
+            .map(|(name, policy)| {
+                (name.clone(), Agent::new(name, policy.clone(), &plan, &registry, findings))
+            })
             .collect();
-        Self { plan, registry, by_name, agents, selector: OnceLock::new() }
+        Self { base, plan, registry, by_name, agents, selector: OnceLock::new() }
     }
 
     /// The version that this caller gets, if its agent may use that.
@@ -129,14 +153,19 @@ impl Catalog {
 
 impl Agent {
     /// A name that matches nothing is an error, so that a renamed skill cannot escape a denial.
-    fn new(agent: &str, policy: AgentPolicy, registry: &Registry, findings: &mut Vec<Finding>) -> Self {
+    pub fn new(
+        agent: &str,
+        policy: AgentPolicy,
+        plan: &Plan,
+        registry: &Registry,
+        findings: &mut Vec<Finding>,
+    ) -> Self {
         let mut choices = HashMap::default();
         for name in policy.names() {
             let versions = registry.versions_of(name);
             if versions.is_empty() {
-                findings.push(
-                    registry.unknown(name, &format!("the policy of `{agent}` names the unknown skill")),
-                );
+                let opening = format!("the policy of `{agent}` names the unknown skill");
+                findings.extend((!plan.is_mounted(name)).then(|| registry.unknown(name, &opening)));
             } else if let Some(rule) = policy.versions.get(name) {
                 match Choice::new(versions, rule) {
                     Ok(choice) => drop(choices.insert(name.clone(), choice)),

@@ -70,6 +70,19 @@ impl AgentPolicy {
         self
     }
 
+    pub(super) fn narrow(&mut self, other: Self) {
+        self.allowed = match (self.allowed.take(), other.allowed) {
+            (Some(own), Some(others)) => Some(&own & &others),
+            (own, others) => own.or(others),
+        };
+        self.denied.extend(other.denied);
+        self.read_only |= other.read_only;
+        for (skill, VersionRule { pin, canary }) in other.versions {
+            let own = self.versions.entry(skill).or_default();
+            *own = VersionRule { pin: pin.or(own.pin.take()), canary: canary.or(own.canary.take()) };
+        }
+    }
+
     pub(super) fn permits(&self, skill: &Skill) -> bool {
         matches!(skill.body, Body::BuiltIn(_))
             || self.allowed.as_ref().is_none_or(|allowed| allowed.contains(&skill.name))

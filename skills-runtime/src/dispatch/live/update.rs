@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use skills_core::spec::Location;
 use tokio::sync::watch;
 
+use super::catalog::Agent;
 use super::{AgentPolicy, Catalog, Plan};
+use crate::manifest::BuiltIn;
 use crate::{Dispatcher, Finding, Registry, Report, Revision};
 
 /// Changes for [`Dispatcher::update`], which makes all of them, in order, or none.
@@ -23,11 +26,11 @@ use crate::{Dispatcher, Finding, Registry, Report, Revision};
 /// assert!(dispatcher.call_blocking(&Caller::new("shop"), "sale", "{}").is_error());
 /// # Ok::<(), skills_runtime::Report>(())
 /// ```
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Update(Vec<Step>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Step {
     Add(Registry),
     Replace(Registry),
@@ -35,6 +38,10 @@ enum Step {
     Switch(String, bool),
     Revise(String, Box<Revision>),
     Agent(String, AgentPolicy),
+    Narrow(String, AgentPolicy),
+    Mount(String, Registry),
+    Layer(String, Update),
+    At(Location, Update),
 }
 
 impl Update {
@@ -79,6 +86,38 @@ impl Update {
         self.then(Step::Agent(name.into(), policy))
     }
 
+    /// Adds to an agent's policy: a skill must pass both, and these pins and canaries win.
+    pub fn narrow(self, name: impl Into<String>, policy: AgentPolicy) -> Self {
+        self.then(Step::Narrow(name.into(), policy))
+    }
+
+    /// Adds another service's skills, whose names start with `prefix`. One whose name is taken is left
+    /// out. Since such skills come and go, policies and revisions may name one that is not there.
+    pub fn mount(self, prefix: impl Into<String>, skills: Registry) -> Self {
+        self.then(Step::Mount(prefix.into(), skills))
+    }
+
+    /// Lays `changes` over everything else, in place of the last layer of this name. It is for a
+    /// source that is read whole, such as a file: what the new layer leaves out is undone.
+    pub fn layer(self, name: impl Into<String>, changes: Self) -> Self {
+        self.then(Step::Layer(name.into(), changes))
+    }
+
+    /// These changes, and then those.
+    pub fn and(mut self, later: Self) -> Self {
+        self.0.extend(later.0);
+        self
+    }
+
+    /// Makes `changes`, and reports their faults at this line of the file that asks for them.
+    pub fn at(self, location: Location, changes: Self) -> Self {
+        self.then(Step::At(location, changes))
+    }
+
+    pub(in crate::dispatch) fn apply(self, plan: &mut Plan) -> Result<(), Report> {
+        self.0.into_iter().try_for_each(|step| step.apply(plan))
+    }
+
     fn then(mut self, step: Step) -> Self {
         self.0.push(step);
         self
@@ -90,6 +129,13 @@ impl Step {
         let held = |name: &str| match plan.registry.versions_of(name) {
             [] => Err(Report::from(plan.registry.unknown(name, "there is no skill"))),
             _ => Ok(()),
+        };
+        let known = |name: &str| {
+            held(name).or_else(|report| {
+                let layered = plan.flattened()?;
+                let is_known = layered.is_mounted(name) || !layered.registry.versions_of(name).is_empty();
+                if is_known { Ok(()) } else { Err(report) }
+            })
         };
         match self {
             Self::Add(skills) => plan.registry = plan.registry.clone().merge(sound(skills)?)?,
@@ -105,7 +151,7 @@ impl Step {
                 plan.revisions.remove(&name);
             }
             Self::Switch(name, is_on) => {
-                held(&name)?;
+                known(&name)?;
                 if is_on {
                     plan.disabled.remove(&name)
                 } else {
@@ -113,10 +159,45 @@ impl Step {
                 };
             }
             Self::Revise(name, revision) => {
-                held(&name)?;
+                known(&name)?;
+                plan.registry
+                    .versions_of(&name)
+                    .iter()
+                    .try_for_each(|skill| skill.revised(&revision).map(drop))?;
                 plan.revisions.insert(name, *revision);
             }
             Self::Agent(name, policy) => drop(plan.policies.insert(name, policy)),
+            Self::Narrow(name, policy) => {
+                let mut findings = Vec::new();
+                plan.policies.entry(name.clone()).or_default().narrow(policy.clone());
+                Agent::new(&name, policy, plan, &plan.registry, &mut findings);
+                Report::new(findings).or(())?;
+            }
+            Self::At(location, changes) => changes.apply(plan).map_err(|report| {
+                let moved = |finding: &Finding| Finding {
+                    location: Some(location.clone()),
+                    other_location: [&finding.location, &finding.other_location]
+                        .into_iter()
+                        .flatten()
+                        .find(|other| **other != location)
+                        .cloned(),
+                    ..finding.clone()
+                };
+                Report::new(report.findings().iter().map(moved).collect())
+            })?,
+            Self::Mount(prefix, mut skills) => {
+                skills.retain(|name| {
+                    let is_free = plan.registry.versions_of(name).is_empty()
+                        && BuiltIn::ALL.iter().all(|kind| kind.name() != name);
+                    if !is_free {
+                        tracing::warn!(skill = name, "a mounted skill is left out, since its name is taken");
+                    }
+                    is_free
+                });
+                plan.prefixes.insert(prefix);
+                Self::Add(skills).apply(plan)?;
+            }
+            Self::Layer(name, changes) => drop(plan.layers.insert(name, changes)),
         }
         Ok(())
     }
@@ -150,14 +231,19 @@ impl Dispatcher {
     pub fn update(&self, update: Update) -> Result<(), Report> {
         let shared = &self.shared;
         let changed = shared.changed.lock();
-        let (mut plan, mut findings) = (shared.live().plan.clone(), Vec::new());
-        update.0.into_iter().try_for_each(|step| step.apply(&mut plan))?;
+        let (mut plan, mut findings) = (shared.live().base.clone(), Vec::new());
+        update.apply(&mut plan)?;
         let catalog = Catalog::new(plan, |id| shared.states.contains(id), &mut findings);
         let catalog = Arc::new(Report::new(findings).or(catalog)?);
         // Dropped once calls can go on, since it may hold a user's closures.
         let _earlier = std::mem::replace(&mut *shared.catalog.write(), catalog);
         changed.send_replace(());
         Ok(())
+    }
+
+    /// Every skill that it now has, as revised, whoever may use it.
+    pub fn registry(&self) -> Registry {
+        self.definitions().registry.clone()
     }
 
     /// Listens for updates.

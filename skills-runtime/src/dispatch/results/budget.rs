@@ -51,13 +51,20 @@ pub(crate) fn plainly_fits(request: Request<'_>, skill: &Skill, output: &Output)
     }
 }
 
+/// The budget, if the output is over it.
+fn exceeded(request: Request<'_>, skill: &Skill, output: &Output) -> Option<usize> {
+    (request.shared().defaults.max_output(skill, request.options)).filter(|budget| {
+        !plainly_fits(request, skill, output) && text_of(output).chars().nth(*budget).is_some()
+    })
+}
+
+pub(crate) fn fits(request: Request<'_>, skill: &Skill, output: &Output) -> bool {
+    exceeded(request, skill, output).is_none()
+}
+
 pub(crate) async fn budgeted(request: Request<'_>, skill: &Skill, output: Output) -> Success {
+    let Some(budget) = exceeded(request, skill, &output) else { return Success::whole(output) };
     let whole = text_of(&output);
-    let Some(budget) = (request.shared().defaults.max_output(skill, request.options))
-        .filter(|budget| !plainly_fits(request, skill, &output) && whole.chars().nth(*budget).is_some())
-    else {
-        return Success::whole(output);
-    };
     let shown = Box::pin(cut(request, skill, &output, &whole, budget)).await;
     Success { output, shown: Some(Box::new(shown)) }
 }
@@ -74,7 +81,7 @@ async fn cut(request: Request<'_>, skill: &Skill, output: &Output, whole: &str, 
     let is_kept = shared.has_built_ins && whole.len() <= MAX_KEPT_BYTES && {
         let rest = std::iter::from_fn(|| pages.next(MAX_PAGE_CHARS - NOTE_CHARS)).map(Into::into).collect();
         let saved = shared.stored(|store| store.save_pages(&id, claim(request.caller, skill), rest)).await;
-        if let Err(Stop::Broken(cause)) = &saved {
+        if let Err(Stop::Unavailable(cause)) = &saved {
             tracing::error!(skill = skill.name, %cause, "the rest of a result could not be kept");
         }
         saved.is_ok()

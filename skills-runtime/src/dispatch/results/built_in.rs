@@ -85,6 +85,7 @@ async fn query_task_result(request: Request<'_>, id: &str, wait: Duration) -> Re
         TaskStatus::Running => object("running", "progress", &json!(task.progress).to_string()),
         TaskStatus::Failed(_, text) => object("failed", "error", &json!(text).to_string()),
         TaskStatus::Cancelled(text) => object("cancelled", "error", &json!(text).to_string()),
+        TaskStatus::Interrupted(text) => object("interrupted", "error", &json!(text).to_string()),
         TaskStatus::Succeeded(answer) => match answer.0 {
             Output::Json(result) => object("succeeded", "result", &result),
             Output::Content(content) => {

@@ -15,7 +15,7 @@ use super::stop::Stop;
 use crate::redaction;
 use crate::registry::Skill;
 pub use budget::Oversized;
-pub(super) use budget::{MAX_KEPT_BYTES, Summariser, budgeted, plainly_fits};
+pub(super) use budget::{MAX_KEPT_BYTES, Summariser, budgeted, fits, plainly_fits};
 pub(super) use built_in::built_in;
 pub(super) use claim::{claim, honoured};
 

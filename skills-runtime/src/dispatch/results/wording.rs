@@ -64,9 +64,24 @@ pub(crate) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &S
                 business(Reason::Rejected, &told(chain(&*cause)), None)
             }
             Failure::Internal(cause) => internal(name, "failed", scrubbed(cause), false),
+            Failure::Unsettled(cause) => Failed {
+                is_unsettled: may_have_acted,
+                ..internal(name, "failed", scrubbed(cause), may_have_acted)
+            },
+            Failure::Relayed { class, text } => {
+                Failed { is_unsettled: may_have_acted && text.contains(CAUTION), ..worded(class, told(text)) }
+            }
         },
         Stop::Broken(cause) => internal(name, "failed", scrubbed(cause), false),
+        Stop::Unavailable(cause) => {
+            internal(name, "is unavailable for now, so the call did not run", cause, false)
+        }
         Stop::Crashed(cause) => internal(name, "failed", scrubbed(cause), may_have_acted),
+        Stop::Interrupted => {
+            let caution = if may_have_acted || skill.is_none() { CAUTION } else { "" };
+            let text = format!("The task of `{name}` was interrupted when its service stopped.{caution}");
+            failed(ErrorClass::Internal, Reason::Interrupted, text)
+        }
         Stop::TimedOut(limit) => Failed {
             is_unsettled: may_have_acted,
             reason: Reason::TimedOut,
@@ -98,6 +113,16 @@ fn without_secrets(fault: Fault, skill: Option<&Skill>, secrets: &Secrets) -> Fa
 
 pub(crate) fn failed(class: ErrorClass, reason: Reason, text: String) -> Failed {
     Failed { class, reason, text, faults: Vec::new(), incident: None, approval: None, is_unsettled: false }
+}
+
+/// A failure of which only the class and the words are left.
+pub(crate) fn worded(class: ErrorClass, text: String) -> Failed {
+    let reason = match class {
+        ErrorClass::Arguments => Reason::InvalidArguments,
+        ErrorClass::Business => Reason::Rejected,
+        ErrorClass::Internal => Reason::Failed,
+    };
+    failed(class, reason, text)
 }
 
 fn unknown(name: &str, near: &[String], is_denied: bool) -> Failed {
