@@ -7,12 +7,13 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use serde_json::{Value, json};
 use skills_runtime::{
-    Approval, CallOptions, Cancellation, Dispatcher, DispatcherBuilder, ErrorClass, Outcome, Part, Reason,
-    Severity,
+    Approval, CallOptions, Caller, Cancellation, Dispatcher, DispatcherBuilder, ErrorClass, Outcome, Part,
+    Reason, Severity,
 };
 
 use crate::cli::{Call, Common, Exit, Trailing};
 use crate::flags::Words;
+use crate::setup::{Purpose, Setup, Started};
 use crate::{host, terminal, view};
 
 /// Enough for the dispatcher to see that the arguments are over its limit.
@@ -20,28 +21,38 @@ const MAX_INPUT: u64 = 5 << 20;
 
 pub async fn run(builder: DispatcherBuilder, common: Common, call: Call) -> Result<Exit> {
     let (name, rest) = call.words.split_first().context("name a skill")?;
-    // Which flags are the skill's depends on its version, and that on flags. Any version will do for that.
-    let manifest = builder.registry().clone().only([name.as_str()]).and_then(|skill| skill.manifest()).ok();
-    let declared = manifest.as_ref().and_then(|manifest| manifest.offered().next());
-    let words = Words::sort(rest, declared.map_or(&Value::Null, |spec| spec.parameters.as_value()));
-    let trailing = Trailing::try_parse_from(&words.own).unwrap_or_else(|error| error.exit());
+    // The file may have the skill, and may itself be named among the flags.
+    let setup = Setup::new(builder).configured(&common).await?;
+    let (_, trailing) = sorted(&setup, name, rest);
+    let setup = setup.configured(&trailing.common).await?;
+    let (words, trailing) = sorted(&setup, name, rest);
     let common = common.and(trailing.common);
     host::log_for_people(&common);
-    let dispatcher = host::start(builder, &common).await?;
-    let ran = answer(&dispatcher, &common, name, &words, call.approval.yes || trailing.approval.yes).await;
+    let Started { dispatcher, caller, .. } = setup.start(&common, Purpose::Calling).await?;
+    let ran =
+        answer(&dispatcher, &caller, &common, name, &words, call.approval.yes || trailing.approval.yes).await;
     host::end(&dispatcher).await;
     ran
 }
 
+/// Which flags are the skill's depends on its version, and that on flags. Any version will do for that.
+fn sorted(setup: &Setup, name: &str, flags: &[String]) -> (Words, Trailing) {
+    let manifest = setup.builder.registry().only([name]).and_then(|skill| skill.manifest()).ok();
+    let declared = manifest.as_ref().and_then(|manifest| manifest.offered().next());
+    let words = Words::sort(flags, declared.map_or(&Value::Null, |spec| spec.parameters.as_value()));
+    let trailing = Trailing::try_parse_from(&words.own).unwrap_or_else(|error| error.exit());
+    (words, trailing)
+}
+
 async fn answer(
     dispatcher: &Dispatcher,
+    caller: &Caller,
     common: &Common,
     name: &str,
     words: &Words,
     is_approved: bool,
 ) -> Result<Exit> {
-    let caller = common.caller();
-    let spec = dispatcher.spec(&caller, name);
+    let spec = dispatcher.spec(caller, name);
     if words.wants_help {
         let needed = spec.iter().flat_map(|spec| spec.access.scopes.clone());
         terminal::print(|out| {
@@ -65,7 +76,7 @@ async fn answer(
     if io::stderr().is_terminal() {
         options = options.progress(|update| host::note(&update.to_string()));
     }
-    let outcome = host::interruptible(dispatcher.call_with(&caller, name, &arguments, &options), &stop).await;
+    let outcome = host::interruptible(dispatcher.call_with(caller, name, &arguments, &options), &stop).await;
     report(&outcome, common.json)?;
     match outcome.reason() {
         Some(Reason::NotApproved) if !has_approver => {

@@ -8,12 +8,13 @@ use skills_agent::{Agent, Conversation, Ending, Event, HttpModel, RunOptions, Tu
 use skills_runtime::{Cancellation, DispatcherBuilder, Outcome, ToolCall};
 
 use crate::cli::{Chat, Common, Exit};
+use crate::setup::{self, Purpose, Started};
 use crate::{call, host, terminal};
 
 pub async fn run(builder: DispatcherBuilder, common: &Common, chat: Chat) -> Result<Exit> {
     let model = chat.model.model()?;
     host::log_for_people(common);
-    let (dispatcher, caller) = (host::start(builder, common).await?, common.caller());
+    let Started { dispatcher, caller, .. } = setup::start(builder, common, Purpose::Calling).await?;
     host::note_hidden(&dispatcher, &caller);
     let agent = Agent::new(dispatcher.clone(), model).max_steps(chat.max_steps).plan(chat.plan);
     let agent = chat.system.iter().fold(agent, Agent::system);

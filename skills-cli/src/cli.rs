@@ -44,6 +44,10 @@ pub struct Common {
     /// Text for its context, or with KEY:=JSON any value
     #[arg(long, global = true, value_name = "KEY=TEXT", value_parser = context_entry)]
     pub context: Vec<(String, Value)>,
+    /// Take agents, overrides, more skills and the database from this file
+    #[cfg(feature = "hub")]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
     /// Append a record of each call to this file
     #[arg(long, global = true, value_name = "FILE")]
     pub audit: Option<PathBuf>,
@@ -78,6 +82,8 @@ impl Common {
             user: later.user.or(self.user),
             scopes: [self.scopes, later.scopes].concat(),
             context: [self.context, later.context].concat(),
+            #[cfg(feature = "hub")]
+            config: later.config.or(self.config),
             audit: later.audit.or(self.audit),
             json: self.json || later.json,
             verbose: self.verbose || later.verbose,

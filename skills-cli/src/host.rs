@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use skills_runtime::{Caller, Cancellation, Dispatcher, DispatcherBuilder, JsonLines, Severity};
+use skills_runtime::{Caller, Cancellation, Dispatcher, DispatcherBuilder, Severity};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Mutex;
 use tokio::task::{JoinHandle, spawn_blocking};
@@ -12,6 +12,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::cli::{Command, Common, Exit};
+use crate::setup::{self, Purpose};
 use crate::{terminal, view};
 
 const GRACE: Duration = Duration::from_secs(30);
@@ -34,6 +35,10 @@ pub fn log_to_stderr() {
     let subscriber = tracing_subscriber::fmt().with_writer(std::io::stderr);
     // rmcp warns of each mistake that a client makes, and the client has been told.
     let levels = Targets::new().with_default(LevelFilter::WARN).with_target("rmcp", LevelFilter::ERROR);
+    // Its client logs each attempt to reach a server that is down, with the URL.
+    let levels = levels
+        .with_target("rmcp::transport::worker", LevelFilter::OFF)
+        .with_target("skills_hub", LevelFilter::INFO);
     _ = subscriber.finish().with(levels).try_init();
 }
 
@@ -54,13 +59,6 @@ pub async fn read_line() -> std::io::Result<Option<String>> {
         reading.get_or_insert_with(|| spawn_blocking(|| std::io::stdin().lines().next().transpose())).await;
     *reading = None;
     line?
-}
-
-pub async fn start(mut builder: DispatcherBuilder, common: &Common) -> Result<Dispatcher> {
-    if let Some(path) = &common.audit {
-        builder = builder.audit(JsonLines::append(path)?);
-    }
-    Ok(builder.start().await?)
 }
 
 /// Waits for work that has outlived its call, unless the user insists.
@@ -111,10 +109,15 @@ pub fn note_hidden(dispatcher: &Dispatcher, caller: &Caller) {
 }
 
 pub async fn list(builder: DispatcherBuilder, common: &Common) -> Result<Exit> {
-    let (dispatcher, caller) = (start(builder, common).await?, common.caller());
-    let manifest = dispatcher.manifest(&caller);
-    note_hidden(&dispatcher, &caller);
-    end(&dispatcher).await;
+    log_for_people(common);
+    let started = setup::start(builder, common, Purpose::Looking).await?;
+    let manifest = started.dispatcher.manifest(&started.caller);
+    #[cfg(feature = "hub")]
+    if let Some(hub) = &started.hub {
+        terminal::findings(hub.lint(&started.dispatcher).findings(), &mut anstream::stderr())?;
+    }
+    note_hidden(&started.dispatcher, &started.caller);
+    end(&started.dispatcher).await;
     terminal::print(|out| view::list(&manifest?, common.json, out))?;
     Ok(Exit::Done)
 }

@@ -31,6 +31,7 @@ mod host;
 mod model;
 #[cfg(feature = "mcp")]
 mod serve;
+mod setup;
 #[doc(hidden)]
 mod terminal;
 #[doc(hidden)]

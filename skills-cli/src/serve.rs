@@ -6,6 +6,7 @@ use skills_runtime::{Caller, DispatcherBuilder};
 
 use crate::cli::{Common, Exit, Serve};
 use crate::host;
+use crate::setup::{self, Purpose, Started};
 
 const TOKEN_VARIABLE: &str = "SKILLS_TOKEN";
 
@@ -18,25 +19,63 @@ pub async fn run(
     // Before the program's set-up, which may print.
     let streams = options.http.is_none().then(Stdio::claim).transpose()?;
     host::log_to_stderr();
-    let (dispatcher, caller) = (host::start(builder, common).await?, common.caller());
-    host::note_hidden(&dispatcher, &caller);
-    let server = identity
-        .into_iter()
-        .fold(Server::new(dispatcher.clone()), |server, (name, version)| server.identity(name, version));
+    let started = setup::start(builder, common, Purpose::Calling).await?;
+    let (dispatcher, caller) = (started.dispatcher.clone(), started.caller.clone());
+    let (server, caller, access) = match started {
+        #[cfg(feature = "hub")]
+        Started { hub: Some(hub), .. } => from_file(hub, &dispatcher, caller, common, &options)?,
+        Started { .. } => (Server::new(dispatcher.clone()), caller, None),
+    };
+    if access.is_none() {
+        host::note_hidden(&dispatcher, &caller);
+    }
+    let server = identity.into_iter().fold(server, |server, (name, version)| server.identity(name, version));
     let ended = match streams {
         Some(streams) => tokio::select! {
             joined = tokio::spawn(server.serve(streams, caller)) => joined?.map_err(Into::into),
             () = host::interrupted() => Ok(()),
         },
-        None => over_http(server, caller, options).await,
+        None => over_http(server, access, caller, options).await,
     };
     host::end(&dispatcher).await;
     ended.map(|()| Exit::Done)
 }
 
-async fn over_http(server: Server, caller: Caller, options: Serve) -> Result<()> {
+/// Over HTTP its agents are the only callers. On stdio `--agent` may name one.
+#[cfg(feature = "hub")]
+fn from_file(
+    hub: skills_hub::Hub,
+    dispatcher: &skills_runtime::Dispatcher,
+    caller: Caller,
+    common: &Common,
+    options: &Serve,
+) -> Result<(Server, Caller, Option<Access>)> {
+    let agents = hub.agents();
+    tokio::spawn(hub.watch(dispatcher.clone()));
+    if options.http.is_some() {
+        ensure!(
+            agents.have_tokens(),
+            "over HTTP, the file needs an agent with a token, such as [agents.support] with token_env = \"SUPPORT_TOKEN\""
+        );
+        ensure!(
+            options.token_env.is_none() && caller == Caller::new("default"),
+            "over HTTP, the file says who may call, so --token-env, --agent, --user, --scopes and --context cannot"
+        );
+        return Ok((agents.server(dispatcher.clone()), caller, Some(agents.access())));
+    }
+    if common.agent.is_none() {
+        return Ok((Server::new(dispatcher.clone()), caller, None));
+    }
+    // The connection is the conversation, by which a canary is chosen.
+    let caller = caller.conversation(skills_mcp::__private::random_id());
+    Ok((agents.server(dispatcher.clone()), caller, None))
+}
+
+async fn over_http(server: Server, access: Option<Access>, caller: Caller, options: Serve) -> Result<()> {
     let variable = options.token_env.as_deref().unwrap_or(TOKEN_VARIABLE);
-    let access = if options.token_env.is_some() || std::env::var_os(variable).is_some() {
+    let access = if let Some(access) = access {
+        access
+    } else if options.token_env.is_some() || std::env::var_os(variable).is_some() {
         let token = std::env::var(variable).unwrap_or_default();
         ensure!(!token.trim().is_empty(), "the environment variable {variable} holds no token");
         Access::tokens([(token, caller)])

@@ -1,9 +1,10 @@
 //! Builds each system in a binary of its own, runs them in turn, and prints Markdown tables.
 //!
-//! Name the parts to run (`calls`, `policies`, `faults`, `mcp`, `start`, `select`, `check`, `build`), or none for all of them.
+//! Name the parts to run (`calls`, `policies`, `faults`, `mcp`, `hub`, `start`, `select`, `check`, `build`), or none for all of them.
 
 mod calls;
 mod compile;
+mod hub;
 mod mcp;
 mod select;
 
@@ -56,6 +57,9 @@ fn main() {
     }
     if wanted("mcp") {
         mcp::throughput();
+    }
+    if wanted("hub") {
+        hub::measure();
     }
     if wanted("start") {
         mcp::start();

@@ -12,13 +12,13 @@ const ROUNDS: usize = 5;
 const CONNECTIONS: usize = 16;
 const INITIALIZE: &str = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}"#;
 const INITIALIZED: &str = r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
-const STATELESS: &str = r#","_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
+pub const STATELESS: &str = r#","_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
 
 fn servers(features: &str) -> [PathBuf; 2] {
     ["ours", "peer-rmcp"].map(|package| build_binary(package, &format!("{package}-serve"), features))
 }
 
-fn call(id: usize, tool: &str, arguments: &str, meta: &str) -> String {
+pub fn call(id: usize, tool: &str, arguments: &str, meta: &str) -> String {
     format!(
         r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{"name":"{tool}","arguments":{arguments}{meta}}}}}"#
     )
@@ -28,10 +28,10 @@ fn assert_success(answer: &str) {
     assert!(answer.contains("structuredContent") && answer.contains(r#""isError":false"#), "{answer}");
 }
 
-struct Server(Child);
+pub struct Server(Child);
 
 impl Server {
-    fn spawn(path: &Path, arguments: &[&str]) -> Self {
+    pub fn spawn(path: &Path, arguments: &[&str]) -> Self {
         Self(
             program(path)
                 .args(arguments)
@@ -41,6 +41,16 @@ impl Server {
                 .spawn()
                 .unwrap(),
         )
+    }
+
+    /// Where it says that it listens. What it says later is passed on.
+    pub fn address(&mut self) -> String {
+        let mut lines = BufReader::new(self.0.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let announced = lines.find(|line| line.contains("http://")).unwrap();
+        std::thread::spawn(move || {
+            lines.filter(|line| line.contains("ERROR")).for_each(|line| eprintln!("{line}"))
+        });
+        announced.split('/').nth(2).unwrap().into()
     }
 
     fn initialized(&mut self) -> Pipes {
@@ -92,8 +102,18 @@ fn one_by_one(path: &Path, tool: &str, arguments: &str, count: usize) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
+pub fn connect(address: &str) -> BufReader<TcpStream> {
+    let stream = TcpStream::connect(address).unwrap();
+    stream.set_nodelay(true).unwrap();
+    BufReader::new(stream)
+}
+
+pub fn stateless_headers(tool: &str) -> String {
+    format!("MCP-Protocol-Version: 2026-07-28\r\nMcp-Method: tools/call\r\nMcp-Name: {tool}\r\n")
+}
+
 /// Gives the head, in lower case, and the body.
-fn post(stream: &mut BufReader<TcpStream>, headers: &str, body: &str) -> (String, String) {
+pub fn post(stream: &mut BufReader<TcpStream>, headers: &str, body: &str) -> (String, String) {
     let request = format!(
         "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n\
          Accept: application/json, text/event-stream\r\n{headers}Content-Length: {}\r\n\r\n{body}",
@@ -121,17 +141,11 @@ fn header<'a>(head: &'a str, name: &str) -> Option<&'a str> {
 
 fn over_http<const HAS_SESSIONS: bool>(path: &Path, tool: &str, arguments: &str, count: usize) -> f64 {
     let mut server = Server::spawn(path, &["serve", "--http", "0"]);
-    let announced = BufReader::new(server.0.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
-    let address = announced.split('/').nth(2).unwrap();
-    let connect = |_| {
-        let mut stream = BufReader::new(TcpStream::connect(address).unwrap());
-        stream.get_ref().set_nodelay(true).unwrap();
+    let address = &server.address();
+    let open = |_| {
+        let mut stream = connect(address);
         if !HAS_SESSIONS {
-            return (
-                stream,
-                format!("MCP-Protocol-Version: 2026-07-28\r\nMcp-Method: tools/call\r\nMcp-Name: {tool}\r\n"),
-                STATELESS,
-            );
+            return (stream, stateless_headers(tool), STATELESS);
         }
         let head = post(&mut stream, "", INITIALIZE).0;
         let headers = format!(
@@ -141,7 +155,7 @@ fn over_http<const HAS_SESSIONS: bool>(path: &Path, tool: &str, arguments: &str,
         post(&mut stream, &headers, INITIALIZED);
         (stream, headers, "")
     };
-    let (connections, start) = ((0..CONNECTIONS).map(connect).collect::<Vec<_>>(), Instant::now());
+    let (connections, start) = ((0..CONNECTIONS).map(open).collect::<Vec<_>>(), Instant::now());
     std::thread::scope(|scope| {
         for (mut stream, headers, meta) in connections {
             let calls = (1..=count / CONNECTIONS).map(move |id| call(id, tool, arguments, meta));

@@ -27,6 +27,27 @@ async fn total(lines: &[Line]) -> Total {
     workloads::total(lines)
 }
 
+/// Add two integers, and change nothing.
+#[cfg(feature = "hub")]
+#[skill(read_only)]
+async fn add_quietly(a: i64, b: i64) -> Total {
+    workloads::add(a, b)
+}
+
+/// Add two integers, at a rate.
+#[cfg(feature = "hub")]
+#[skill(rate = "1000000/s")]
+async fn add_limited(a: i64, b: i64) -> Total {
+    workloads::add(a, b)
+}
+
+/// Add two integers, as a task.
+#[cfg(feature = "hub")]
+#[skill(background)]
+async fn add_later(a: i64, b: i64) -> Total {
+    workloads::add(a, b)
+}
+
 macro_rules! fillers {
     ($($name:ident)*) => {$(
         /// Fill the registry.

@@ -1,66 +1,33 @@
 //! `confirm` through elicitation: the client asks its user.
 //!
 //! An older client is asked while its call waits. From 2026-07-28 the call is answered with the
-//! question, and comes again with the answer and a sealed note of what was asked.
+//! question, and comes again with the answer and the question's id. That is good for one
+//! call, so a retry cannot repeat an effect.
 
-use std::collections::{HashSet, VecDeque};
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use parking_lot::Mutex;
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitationAction,
-    ElicitationSchema, InputRequest, InputRequiredResult, SealOptions, ServerRequest,
+    ElicitationSchema, InputRequest, InputRequiredResult, ServerRequest,
 };
 use serde_json::{Value, json};
 use skills_runtime::spec::SkillSpec;
 use skills_runtime::{Approval, CallOptions, Caller};
 
-use crate::Server;
-use crate::handler::{Context, admitted, is_stateless};
+use crate::handler::{Context, admitted, internal, is_stateless};
+use crate::{Server, notes};
 
-const QUESTION: &str = "approval";
+pub(crate) const QUESTION: &str = "approval";
 const LIFETIME: Duration = Duration::from_secs(600);
-
-/// Numbers the questions, so that an answer serves one call and a retry cannot repeat an effect.
-#[derive(Default)]
-pub(crate) struct Questions {
-    asked: AtomicU64,
-    /// Makes the numbers differ between processes.
-    keys: RandomState,
-    answered: Mutex<Answered>,
-}
-
-#[derive(Default)]
-struct Answered {
-    all: HashSet<Vec<u8>>,
-    by_age: VecDeque<(Instant, Vec<u8>)>,
-}
-
-impl Questions {
-    fn next(&self) -> [u8; 8] {
-        self.keys.hash_one(self.asked.fetch_add(1, Ordering::Relaxed)).to_le_bytes()
-    }
-
-    /// Says whether this is its first answer.
-    fn answer(&self, question: Vec<u8>) -> bool {
-        let Answered { all, by_age } = &mut *self.answered.lock();
-        let expired = by_age.partition_point(|(since, _)| since.elapsed() > LIFETIME);
-        by_age.drain(..expired).for_each(|(_, old)| _ = all.remove(&old));
-        let is_first = all.insert(question.clone());
-        by_age.extend(is_first.then(|| (Instant::now(), question)));
-        is_first
-    }
-}
 
 pub(crate) struct Asking<'a> {
     server: &'a Server,
     wording: Wording,
-    /// Who calls what, with which arguments.
-    call: String,
+    caller: &'a Caller,
+    /// The skill, its version and the arguments.
+    call: Value,
 }
 
 #[derive(Clone)]
@@ -72,17 +39,17 @@ struct Wording {
 
 impl<'a> Asking<'a> {
     /// `None` unless the skill needs approval.
-    pub fn new(server: &'a Server, caller: &Caller, name: &str, arguments: &Arc<str>) -> Option<Self> {
+    pub fn new(server: &'a Server, caller: &'a Caller, name: &str, arguments: &Arc<str>) -> Option<Self> {
         let spec = server.dispatcher.spec(caller, name).filter(|spec| spec.access.confirm)?;
         // A client may write the same arguments differently the second time.
         let mut arguments: Value = serde_json::from_str(arguments).unwrap_or_else(|_| (**arguments).into());
         arguments.sort_all_objects();
-        let call = json!([caller.agent(), caller.user_id(), name, spec.version, arguments]).to_string();
-        Some(Self { server, wording: Wording::of(&spec), call })
+        let call = json!([name, spec.version, arguments]);
+        Some(Self { server, wording: Wording::of(&spec), caller, call })
     }
 
     /// A client that cannot ask adds no approver, so the call is refused unless the dispatcher has one.
-    pub fn options(
+    pub async fn options(
         &self,
         options: CallOptions,
         request: &CallToolRequestParams,
@@ -109,8 +76,8 @@ impl<'a> Asking<'a> {
         let (Some(state), Some(answer)) = (&request.request_state, answer) else {
             return Ok(options.defer_approval());
         };
-        let question = self.server.seal.open_with(state, self.call.as_bytes());
-        if !question.is_ok_and(|question| self.server.questions.answer(question)) {
+        let asked = notes::bounded(self.server.dispatcher.store().take_note(&self.key(state))).await;
+        if asked.map_err(|cause| internal("the approval could not be checked", cause))?.is_none() {
             let why =
                 "the approval was used already, has expired or was for another call; call again without it";
             return Err(ErrorData::invalid_params(why, None));
@@ -119,13 +86,17 @@ impl<'a> Asking<'a> {
         Ok(options.approver(move |_| async move { is_accepted }))
     }
 
-    pub fn input_required(&self, approval: &Approval) -> InputRequiredResult {
-        let sealing = SealOptions::new().associated_data(self.call.as_bytes()).ttl(LIFETIME);
+    pub async fn input_required(&self, approval: &Approval) -> Result<InputRequiredResult, ErrorData> {
+        let id = notes::random_id();
+        let saved =
+            notes::bounded(self.server.dispatcher.store().save_note(&self.key(&id), "", LIFETIME)).await;
+        saved.map_err(|cause| internal("the approval could not be asked for", cause))?;
         let question = InputRequest::Elicitation(self.wording.question(approval));
-        InputRequiredResult::new(
-            Some([(QUESTION.into(), question)].into()),
-            Some(self.server.seal.seal_with(&self.server.questions.next(), &sealing)),
-        )
+        Ok(InputRequiredResult::new(Some([(QUESTION.into(), question)].into()), Some(id)))
+    }
+
+    fn key(&self, question: &str) -> String {
+        notes::key(self.caller, &json!([QUESTION, question, self.call]))
     }
 }
 

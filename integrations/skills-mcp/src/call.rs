@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, ProgressNotificationParam, ProgressToken};
-use skills_runtime::{CallOptions, Caller, Cancellation, Outcome, ProgressUpdate};
+use skills_runtime::{Caller, Cancellation, Outcome, ProgressUpdate};
 use tokio::sync::mpsc;
 
 use crate::approval::Asking;
@@ -21,10 +21,10 @@ pub(crate) async fn call(
     arguments: &Arc<str>,
     context: &Context,
 ) -> Result<CallToolResponse, ErrorData> {
-    let mut options = CallOptions::new().id(context.id.to_string()).default_max_output(server.max_output);
+    let mut options = result::options(server, context).id(context.id.to_string());
     let asking = Asking::new(server, caller, &request.name, arguments);
     if let Some(asking) = &asking {
-        options = asking.options(options, request, context)?;
+        options = asking.options(options, request, context).await?;
     }
     let dispatch =
         async |options| server.dispatcher.call_with(caller, &request.name, &**arguments, &options).await;
@@ -48,7 +48,7 @@ pub(crate) async fn call(
         return Err(ErrorData::invalid_params(outcome.text().to_owned(), None));
     }
     if let (Some(asking), Some(approval)) = (&asking, outcome.awaited_approval()) {
-        return Ok(asking.input_required(approval).into());
+        return Ok(asking.input_required(approval).await?.into());
     }
     if let Some(id) = outcome.task_id()
         && is_stateless(context)
@@ -56,7 +56,7 @@ pub(crate) async fn call(
     {
         return Ok(tasks::created(id).into());
     }
-    Ok(result::of(&outcome, || context.protocol_version().unwrap_or_default()).into())
+    Ok(result::of(&outcome, context).into())
 }
 
 /// Passes a call's progress on until it ends. MCP wants each report to be further than the last.

@@ -1,19 +1,20 @@
 //! What rmcp asks of a server.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use http::request::Parts;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CancelTaskParams, Extensions, GetTaskParams, GetTaskResult,
-    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerConfig, SubscriptionFilter, Tool,
-    UpdateTaskParams,
+    CallToolRequestParams, CallToolResponse, CancelTaskParams, CustomRequest, CustomResult, ErrorCode,
+    Extensions, GetTaskParams, GetTaskResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+    ServerConfig, SubscriptionFilter, Tool, UpdateTaskParams,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skills_runtime::{Caller, Cancellation};
 
 use crate::envelope::Sent;
-use crate::{Server, call, list, tasks};
+use crate::{Server, call, list, native, tasks};
 
 pub(crate) type Context = RequestContext<RoleServer>;
 
@@ -55,8 +56,13 @@ impl Handler {
         Self { server, opener, closed: Cancellation::new() }
     }
 
-    fn caller<'a>(&'a self, context: &'a Context) -> &'a Caller {
-        admitted(&context.extensions).map_or(&self.opener, |admitted| &admitted.caller)
+    fn caller<'a>(&'a self, context: &'a Context) -> Result<Cow<'a, Caller>, ErrorData> {
+        let caller = admitted(&context.extensions).map_or(&self.opener, |admitted| &admitted.caller);
+        let Some(current) = &self.server.refresh_caller else { return Ok(Cow::Borrowed(caller)) };
+        let gone = || {
+            ErrorData::invalid_request(format!("the agent `{}` no longer has access", caller.agent()), None)
+        };
+        current(caller).map(Cow::Owned).ok_or_else(gone)
     }
 }
 
@@ -79,7 +85,7 @@ impl ServerHandler for Handler {
         let page = context.extensions.get().or_else(|| admitted(&context.extensions)?.page.as_ref());
         list::page(
             &self.server,
-            self.caller(&context),
+            &*self.caller(&context)?,
             request.and_then(|request| request.cursor).as_deref(),
             page,
         )
@@ -100,21 +106,33 @@ impl ServerHandler for Handler {
         let parsed =
             || serde_json::Value::Object(request.arguments.clone().unwrap_or_default()).to_string().into();
         let arguments = sent.map_or_else(parsed, |sent| Arc::clone(&sent.0));
-        call::call(&self.server, self.caller(&context), &request, &arguments, &context).await
+        call::call(&self.server, &*self.caller(&context)?, &request, &arguments, &context).await
     }
 
     async fn get_task(&self, request: GetTaskParams, context: Context) -> Result<GetTaskResult, ErrorData> {
-        tasks::get(&self.server, self.caller(&context), &request.task_id).await
+        tasks::get(&self.server, &*self.caller(&context)?, &request.task_id, &context).await
     }
 
     /// No task asks for input, so there is nothing to take.
     async fn update_task(&self, request: UpdateTaskParams, context: Context) -> Result<(), ErrorData> {
-        tasks::found(self.server.dispatcher.task(self.caller(&context), &request.task_id).await).map(drop)
+        tasks::found(self.server.dispatcher.task(&*self.caller(&context)?, &request.task_id).await).map(drop)
     }
 
     async fn cancel_task(&self, request: CancelTaskParams, context: Context) -> Result<(), ErrorData> {
-        tasks::found(self.server.dispatcher.cancel_task(self.caller(&context), &request.task_id).await)
+        tasks::found(self.server.dispatcher.cancel_task(&*self.caller(&context)?, &request.task_id).await)
             .map(drop)
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        context: Context,
+    ) -> Result<CustomResult, ErrorData> {
+        if request.method != native::METHOD {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
+        }
+        native::manifest(&self.server.dispatcher, &*self.caller(&context)?)
+            .map_err(|report| internal("the skills could not be listed", report))
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {

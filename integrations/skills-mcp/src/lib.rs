@@ -21,10 +21,14 @@
 
 mod approval;
 mod call;
+#[cfg(feature = "client")]
+mod client;
 mod envelope;
 mod handler;
 mod http;
 mod list;
+mod native;
+mod notes;
 mod result;
 mod server;
 mod stdio;
@@ -33,8 +37,19 @@ mod tasks;
 use skills_runtime::{Caller, Dispatcher};
 
 pub use crate::http::{Access, Http, HttpService, Listener, bearer_token};
+#[cfg(feature = "client")]
+pub use client::{Link, Mount, Remote};
 pub use server::Server;
 pub use stdio::Stdio;
+
+/// For `skills-hub`. Any release may change it.
+#[doc(hidden)]
+pub mod __private {
+    #[cfg(feature = "client")]
+    pub use crate::client::within_origin;
+    pub use crate::http::CONVERSATION;
+    pub use crate::notes::random_id;
+}
 
 /// Serves on standard input and output with every default, until the input ends and the calls in
 /// flight are answered. See [`Stdio::claim`] for what becomes of those streams.

@@ -1,17 +1,29 @@
 //! From an outcome to a tool's result.
 
 use data_encoding::BASE64;
-use rmcp::model::{CallToolResult, ContentBlock, ProtocolVersion, ResourceContents};
-use skills_runtime::{Outcome, Part};
+use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ProtocolVersion, ResourceContents};
+use skills_runtime::{CallOptions, Outcome, Part};
+
+use crate::handler::Context;
+use crate::{Server, native};
+
+pub(crate) fn options(server: &Server, context: &Context) -> CallOptions {
+    let options = CallOptions::new().default_max_output(server.max_output);
+    if native::is_asked_for(&context.meta) { options.uncut() } else { options }
+}
 
 /// The text is cut to its budget. Structured content is whole, so that it meets its schema.
-pub(crate) fn of(outcome: &Outcome, version: impl Fn() -> ProtocolVersion) -> CallToolResult {
+pub(crate) fn of(outcome: &Outcome, request: &Context) -> CallToolResult {
+    let version = || request.protocol_version().unwrap_or_default();
     let content = match outcome.content() {
         Some(content) => content.parts().iter().map(|part| block(part, &version())).collect(),
         None => vec![ContentBlock::text(outcome.text())],
     };
-    if outcome.is_error() {
-        return CallToolResult::error(content);
+    if let Some(class) = outcome.error_class() {
+        let mut result = CallToolResult::error(content);
+        let meta = || MetaObject([(native::NAME.into(), serde_json::json!(class))].into_iter().collect());
+        result.meta = native::is_asked_for(&request.meta).then(meta);
+        return result;
     }
     let mut result = CallToolResult::success(content);
     // An older client takes only objects, and for anything else rmcp would add the whole of it as text.

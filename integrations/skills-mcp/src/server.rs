@@ -2,11 +2,10 @@
 
 use std::num::NonZero;
 
-use rmcp::model::{Implementation, RequestStateCodec, ServerCapabilities, ServerConfig};
-use sha2::{Digest, Sha256};
-use skills_runtime::Dispatcher;
+use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use skills_runtime::{Caller, Dispatcher};
 
-use crate::approval::Questions;
+use crate::native;
 
 const MAX_OUTPUT: usize = 25_000;
 const PAGE_SIZE: NonZero<usize> = NonZero::new(250).unwrap();
@@ -18,30 +17,25 @@ pub struct Server {
     pub(crate) info: ServerConfig,
     pub(crate) max_output: usize,
     pub(crate) page_size: NonZero<usize>,
-    pub(crate) seal: RequestStateCodec,
-    pub(crate) questions: Questions,
+    pub(crate) refresh_caller: Option<Refresh>,
 }
+
+type Refresh = Box<dyn Fn(&Caller) -> Option<Caller> + Send + Sync>;
 
 impl Server {
     /// Named after the running program.
-    ///
-    /// # Panics
-    /// If the system has no source of randomness.
     pub fn new(dispatcher: Dispatcher) -> Self {
         let program = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
         let name = program.file_stem().map_or("skills".into(), |stem| stem.to_string_lossy());
-        let capabilities =
-            ServerCapabilities::builder().enable_tools().enable_tool_list_changed().enable_tasks();
-        let mut key = [0; 32];
-        getrandom::fill(&mut key).expect("the system gave no random bytes");
+        let mut capabilities =
+            ServerCapabilities::builder().enable_tools().enable_tool_list_changed().enable_tasks().build();
+        capabilities.experimental = Some([(native::NAME.into(), serde_json::Map::new())].into());
         Self {
             dispatcher,
-            info: ServerConfig::new(capabilities.build())
-                .with_server_info(Implementation::new(name, "0.0.0")),
+            info: ServerConfig::new(capabilities).with_server_info(Implementation::new(name, "0.0.0")),
             max_output: MAX_OUTPUT,
             page_size: PAGE_SIZE,
-            seal: seal(key),
-            questions: Questions::default(),
+            refresh_caller: None,
         }
     }
 
@@ -68,15 +62,11 @@ impl Server {
         Self { page_size: tools, ..self }
     }
 
-    /// The secret that ties a user's approval to the call that they were shown. By default it is
-    /// random, so replicas behind one address need the same one here.
-    pub fn approval_key(self, secret: impl AsRef<[u8]>) -> Self {
-        Self { seal: seal(Sha256::digest(secret).into()), ..self }
+    /// Says who a caller is now, just before each request is served, or with `None` that they are
+    /// gone. It lets a change of scopes reach a client on stdio, which is never authenticated again.
+    pub fn refresh_caller(self, current: impl Fn(&Caller) -> Option<Caller> + Send + Sync + 'static) -> Self {
+        Self { refresh_caller: Some(Box::new(current)), ..self }
     }
-}
-
-fn seal(key: [u8; 32]) -> RequestStateCodec {
-    RequestStateCodec::try_new(key).expect("32 bytes are enough")
 }
 
 impl std::fmt::Debug for Server {

@@ -5,9 +5,9 @@ use std::time::SystemTime;
 use rmcp::ErrorData;
 use rmcp::model::{self, CreateTaskResult, DetailedTask, GetTaskResult, TaskPayload};
 use skills_runtime::store::{Task, TaskStatus};
-use skills_runtime::{CallOptions, Caller, Error, ErrorClass};
+use skills_runtime::{Caller, Error, ErrorClass};
 
-use crate::handler::internal;
+use crate::handler::{Context, internal};
 use crate::{Server, result};
 
 const POLL_INTERVAL_MS: u64 = 500;
@@ -38,7 +38,12 @@ fn object(value: impl serde::Serialize) -> Result<model::JsonObject, ErrorData> 
 }
 
 /// A skill that refused has a result, with `isError`. MCP keeps `failed` for faults of the server.
-pub(crate) async fn get(server: &Server, caller: &Caller, id: &str) -> Result<GetTaskResult, ErrorData> {
+pub(crate) async fn get(
+    server: &Server,
+    caller: &Caller,
+    id: &str,
+    context: &Context,
+) -> Result<GetTaskResult, ErrorData> {
     let task = found(server.dispatcher.task(caller, id).await)?;
     let mut described = described(id, task.started, task.ended.unwrap_or_else(SystemTime::now));
     let payload = match &task.status {
@@ -51,7 +56,7 @@ pub(crate) async fn get(server: &Server, caller: &Caller, id: &str) -> Result<Ge
             TaskPayload::Cancelled
         }
         _ => {
-            let options = CallOptions::new().default_max_output(server.max_output);
+            let options = result::options(server, context);
             let outcome =
                 server.dispatcher.task_outcome(caller, &task, &options).await.ok_or_else(missing)?;
             if outcome.error_class() == Some(ErrorClass::Internal) {
@@ -59,9 +64,7 @@ pub(crate) async fn get(server: &Server, caller: &Caller, id: &str) -> Result<Ge
                     error: object(ErrorData::internal_error(outcome.text().to_owned(), None))?,
                 }
             } else {
-                TaskPayload::Completed {
-                    result: object(result::of(&outcome, || model::ProtocolVersion::V_2026_07_28))?,
-                }
+                TaskPayload::Completed { result: object(result::of(&outcome, context))? }
             }
         }
     };

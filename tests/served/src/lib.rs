@@ -7,6 +7,7 @@
 )]
 
 mod conformance;
+mod ledger;
 mod unruly;
 
 use std::sync::OnceLock;

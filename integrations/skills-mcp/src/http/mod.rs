@@ -6,6 +6,7 @@ mod prefetch;
 mod resource;
 mod service;
 mod sessions;
+mod shared_sessions;
 
 use std::time::Duration;
 
@@ -13,6 +14,10 @@ use crate::Server;
 pub use access::{Access, bearer_token};
 pub use listener::Listener;
 pub use service::HttpService;
+
+/// The header in which a client of a hub names its conversation.
+#[doc(hidden)]
+pub const CONVERSATION: &str = "skills-conversation";
 
 /// The dispatcher's limit on arguments, and room for the rest of a message.
 const MAX_BODY: usize = (4 << 20) + (64 << 10);

@@ -24,6 +24,7 @@ use tokio::time::timeout;
 use super::prefetch::prefetched;
 use super::resource::{METADATA_PATH, Resource};
 use super::sessions::Sessions;
+use super::shared_sessions::SharedSessions;
 use super::{Access, Http};
 use crate::Server;
 use crate::envelope::{self, CALL, Envelope};
@@ -38,7 +39,7 @@ pub(super) type Response = http::Response<BoxBody<Bytes, Infallible>>;
 
 tokio::task_local! {
     /// rmcp makes its handlers through a function that takes nothing.
-    static CALLER: Caller;
+    pub(super) static CALLER: Caller;
 }
 
 /// The MCP endpoint as a tower service, from [`Http::service`]. Clones share everything.
@@ -67,12 +68,15 @@ impl Http {
     pub fn service(mut self) -> io::Result<HttpService> {
         let resource = Resource::new(self.public_url.as_deref(), self.authorization_servers)?;
         self.hosts.extend(resource.host.clone());
-        let config = StreamableHttpServerConfig::default()
+        let mut config = StreamableHttpServerConfig::default()
             .with_json_response(true)
             .with_sse_retry(None)
             .with_allowed_hosts(self.hosts)
             .with_allowed_origins(self.origins)
             .with_max_request_body_bytes(self.max_body);
+        let dispatcher = &self.server.dispatcher;
+        config.session_store =
+            dispatcher.store().lease().map(|_| Arc::new(SharedSessions(dispatcher.clone())) as _);
         let mut manager = LocalSessionManager::default();
         (manager.session_config.keep_alive, manager.session_config.sse_retry) = (Some(SESSION_IDLE), None);
         let (server, manager) = (Arc::new(self.server), Arc::new(manager));
@@ -147,6 +151,7 @@ impl Front {
         let session = parts.headers.get(SESSION_ID).cloned();
         if let Some(id) = &session
             && !self.sessions.belongs_to(id, &caller)
+            && !self.adopt(id, &caller).await?
         {
             // A stateless request is to be served whatever id it carries, so this one is only made unknown.
             parts.headers.insert(SESSION_ID, HeaderValue::from_static("unknown"));
@@ -158,15 +163,34 @@ impl Front {
         let is_in_session = session.is_some() && parts.method == Method::POST;
         let request = Request::from_parts(parts, Full::new(body));
         let response = CALLER.scope(caller.clone(), self.rmcp.handle(request)).await;
-        if let Some(id) = response.headers().get(SESSION_ID).filter(|_| session.is_none())
-            && let Some(idlest) = self.sessions.open(id.clone(), caller)
-        {
-            drop(self.manager.close_session(&idlest.to_str().unwrap_or_default().into()).await);
+        if let Some(id) = response.headers().get(SESSION_ID).filter(|_| session.is_none()) {
+            self.open(id.clone(), caller).await;
         }
         let response = if is_in_session { prefetched(response).await } else { response };
         let Some(page) = page else { return Ok(response) };
         let fill = move |bytes: Bytes| page.filled_into(&bytes).map_or(bytes, Bytes::from);
         Ok(response.map(|body| body.map_frame(move |frame| frame.map_data(&fill)).boxed()))
+    }
+
+    async fn open(&self, id: HeaderValue, caller: Caller) {
+        if let Some(idlest) = self.sessions.open(id, caller) {
+            drop(self.manager.close_session(&idlest.to_str().unwrap_or_default().into()).await);
+        }
+    }
+
+    /// Says whether this caller opened the session on another replica, or before a restart.
+    async fn adopt(&self, id: &HeaderValue, caller: &Caller) -> Result<bool, Response> {
+        let (Some(shared), Ok(text)) = (&self.rmcp.config.session_store, id.to_str()) else {
+            return Ok(false);
+        };
+        let found = CALLER.scope(caller.clone(), shared.load(text)).await.map_err(|cause| {
+            tracing::error!(%cause, "a session could not be looked up");
+            unavailable("the session could not be looked up")
+        })?;
+        if found.is_some() {
+            self.open(id.clone(), caller.clone()).await;
+        }
+        Ok(found.is_some())
     }
 
     fn metadata(&self, parts: &Parts) -> Result<Response, Response> {

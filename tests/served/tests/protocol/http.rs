@@ -1,7 +1,7 @@
 //! MCP over HTTP, on loopback.
 
 use std::num::NonZero;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use reqwest::{RequestBuilder, StatusCode};
@@ -33,27 +33,30 @@ async fn start(http: Http) -> String {
 }
 
 fn client() -> reqwest::Client {
-    reqwest::Client::builder().no_proxy().build().unwrap()
+    // Shared, since each loads the system's certificates. A connection must not outlive its test's runtime.
+    static CLIENT: LazyLock<reqwest::Client> =
+        LazyLock::new(|| reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap());
+    CLIENT.clone()
 }
 
-fn old(url: &str, token: &str, body: impl ToString) -> RequestBuilder {
+pub fn old(url: &str, token: &str, body: impl ToString) -> RequestBuilder {
     let post = client().post(url).bearer_auth(token).body(body.to_string());
     post.header("accept", "application/json, text/event-stream").header("content-type", "application/json")
 }
 
-fn new(url: &str, token: &str, message: Value) -> RequestBuilder {
+pub fn new(url: &str, token: &str, message: Value) -> RequestBuilder {
     let [method, name] = [&message["method"], &message["params"]["name"]]
         .map(|value| value.as_str().unwrap_or("none").to_owned());
     let post = old(url, token, stateless(message, json!({}))).header("mcp-protocol-version", NEWEST);
     post.header("mcp-method", method).header("mcp-name", name)
 }
 
-async fn status(request: RequestBuilder) -> StatusCode {
+pub async fn status(request: RequestBuilder) -> StatusCode {
     in_time(request.send()).await.unwrap().status()
 }
 
 /// The last message, whether it came as JSON or as an event.
-async fn answer(request: RequestBuilder) -> Value {
+pub async fn answer(request: RequestBuilder) -> Value {
     let body = in_time(async { request.send().await?.text().await }).await.unwrap();
     parse(body.lines().rev().find_map(|line| line.strip_prefix("data: ")).unwrap_or(&body))
 }

@@ -1,4 +1,4 @@
-//! The embedded command line, both MCP transports, the agent loop and embeddings, from the outside.
+//! The embedded command line, both MCP transports, the hub, the agent loop and embeddings, from the outside.
 
 #![allow(clippy::needless_pass_by_value, reason = "messages are built in place")]
 
@@ -6,6 +6,8 @@ mod agent;
 mod command_line;
 mod embeddings;
 mod http;
+#[cfg(unix)]
+mod hub;
 mod mock;
 mod stdio;
 mod support;

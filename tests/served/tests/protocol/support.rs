@@ -16,7 +16,7 @@ pub fn program(arguments: &[&str]) -> Command {
 
 /// Only so that a fault fails the test and does not hang it.
 pub async fn in_time<T>(future: impl Future<Output = T>) -> T {
-    tokio::time::timeout(Duration::from_secs(60), future).await.unwrap()
+    tokio::time::timeout(Duration::from_mins(1), future).await.unwrap()
 }
 
 pub fn parse(text: &str) -> Value {

@@ -1,0 +1,109 @@
+//! Following the file, and the servers that it names.
+
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::future::pending;
+use std::path::Path;
+use std::time::Duration;
+
+use futures_util::future::select_all;
+use skills_runtime::spec::Location;
+use skills_runtime::{Dispatcher, Finding, Registry, Report, Severity};
+use tokio::time::sleep;
+
+use crate::config::Config;
+use crate::{Hub, file};
+
+/// Reading sees a change however it was made: in place, by a rename, through a link or on another machine.
+const INTERVAL: Duration = Duration::from_millis(100);
+/// Half a file may be valid, and allow more than the whole.
+const SETTLED: Duration = Duration::from_millis(40);
+
+type Reading = Result<String, Report>;
+
+impl Hub {
+    /// Applies each change of the file, or of a server's tools, to the dispatcher that it was
+    /// [attached](Hub::attach) to. A bad change is logged through `tracing`, and changes nothing.
+    /// So are lint findings, at the start and after each change.
+    pub async fn watch(mut self, dispatcher: Dispatcher) -> Infallible {
+        let mut seen = Ok(self.config.text.clone());
+        self.log_lint(&dispatcher);
+        loop {
+            let applied = tokio::select! {
+                reading = changed(&self.path, &seen) => {
+                    seen.clone_from(&reading);
+                    self.reload(reading, &dispatcher).await
+                }
+                () = tools_changed(&mut self.config) => dispatcher.update(self.config.layer()),
+            };
+            match applied {
+                Ok(()) => {
+                    tracing::info!("{} is applied", self.path.display());
+                    self.log_lint(&dispatcher);
+                }
+                Err(report) => tracing::error!(
+                    "{} is not applied, and the last good one stays:\n{report}",
+                    self.path.display()
+                ),
+            }
+        }
+    }
+
+    async fn reload(&mut self, reading: Reading, dispatcher: &Dispatcher) -> Result<(), Report> {
+        let mut config = Config::parse(&self.path, reading?, Some(&self.config))?;
+        if let unreached @ [_, ..] = &config.connect().await[..] {
+            return Err(Report::new(unreached.to_vec()));
+        }
+        // In this order, so that no agent is let in before its policy holds.
+        dispatcher.update(config.layer())?;
+        self.agents.replace(&config.agents);
+        if config.store != self.config.store {
+            tracing::warn!("a change to [store] takes effect only after a restart");
+        }
+        self.config = config;
+        Ok(())
+    }
+
+    /// On another thread, since thousands of skills take a while.
+    fn log_lint(&self, dispatcher: &Dispatcher) {
+        let (mentions, registry) = (self.config.mentions.clone(), dispatcher.registry());
+        tokio::task::spawn_blocking(move || {
+            for finding in lint(&mentions, &registry).findings() {
+                match finding.severity {
+                    Severity::Note => tracing::debug!("{finding}"),
+                    Severity::Warning | Severity::Error => tracing::warn!("{finding}"),
+                }
+            }
+        });
+    }
+}
+
+async fn changed(path: &Path, seen: &Reading) -> Reading {
+    loop {
+        sleep(INTERVAL).await;
+        let reading = file::read(path).await;
+        if reading != *seen {
+            sleep(SETTLED).await;
+            if file::read(path).await == reading {
+                return reading;
+            }
+        }
+    }
+}
+
+async fn tools_changed(config: &mut Config) {
+    if config.servers.is_empty() {
+        return pending().await;
+    }
+    select_all(config.servers.iter_mut().map(|server| Box::pin(server.link.changed()))).await;
+}
+
+pub(crate) fn lint(mentions: &[(String, Location)], registry: &Registry) -> Report {
+    let names: HashSet<_> = registry.names().collect();
+    let unmatched =
+        mentions.iter().filter(|(name, _)| !names.contains(name.as_str())).map(|(name, location)| {
+            let finding = Finding::warning("unknown-skill", format!("no server has the tool `{name}` now"));
+            finding.at(location.clone()).help("if one comes to have it, this line will hold")
+        });
+    registry.manifest().map_or_else(|report| report, |manifest| manifest.check()).with(unmatched)
+}
