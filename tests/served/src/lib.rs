@@ -30,3 +30,9 @@ pub fn builder() -> Result<DispatcherBuilder, Report> {
 
 /// For the skills that change the list.
 static OWN: OnceLock<Dispatcher> = OnceLock::new();
+
+/// The pages whose snippets need a database or a client, which the main suite does not build.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/hub.md")]
+#[doc = include_str!("../../../docs/deployment.md")]
+struct Docs;
