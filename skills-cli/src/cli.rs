@@ -29,7 +29,7 @@ pub enum Exit {
     CouldNotRun = 4,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "For every command")]
 pub struct Common {
     /// The agent to act as [default: default]
@@ -69,8 +69,12 @@ fn context_entry(entry: &str) -> Result<(String, Value), String> {
 
 impl Common {
     pub fn caller(&self) -> Caller {
+        self.caller_named(self.agent.as_deref().unwrap_or("default"))
+    }
+
+    pub fn caller_named(&self, agent: &str) -> Caller {
         let scopes = self.scopes.iter().map(|scope| scope.trim()).filter(|scope| !scope.is_empty());
-        let caller = Caller::new(self.agent.as_deref().unwrap_or("default")).scopes(scopes);
+        let caller = Caller::new(agent).scopes(scopes);
         let caller = self.user.iter().fold(caller, Caller::user);
         self.context.iter().fold(caller, |caller, (key, value)| caller.context(key, value.clone()))
     }
@@ -104,6 +108,12 @@ pub enum Command {
     /// Serve the skills to an MCP client, on standard input and output or over HTTP
     #[cfg(feature = "mcp")]
     Serve(Serve),
+    /// Serve a local page that shows what a model sees, tries calls and charts usage
+    #[cfg(feature = "inspector")]
+    Inspect(Inspect),
+    /// Report on audit records: calls, failures, latency, repairs, loops, surges and wrong picks
+    #[cfg(feature = "inspector")]
+    Usage(Usage),
 }
 
 #[derive(Args)]
@@ -171,4 +181,36 @@ pub struct Serve {
     /// An Origin header to allow, beside loopback's
     #[arg(long, value_name = "ORIGIN", requires = "http")]
     pub allow_origin: Vec<String>,
+}
+
+#[cfg(feature = "inspector")]
+#[derive(Args)]
+pub struct Records {
+    /// A JSON Lines log, a SQLite file or a postgres:// URL [default: the store of --config, or the file of --audit]
+    #[arg(long, value_name = "SOURCE")]
+    pub from: Option<PathBuf>,
+}
+
+#[cfg(feature = "inspector")]
+#[derive(Args)]
+pub struct Inspect {
+    /// The port on loopback [default: any free one]
+    #[arg(long, default_value_t = 0, hide_default_value = true)]
+    pub port: u16,
+    #[command(flatten)]
+    pub records: Records,
+}
+
+#[cfg(feature = "inspector")]
+#[derive(Args)]
+#[command(after_help = "Here, --agent keeps only that agent's calls.")]
+pub struct Usage {
+    #[command(flatten)]
+    pub records: Records,
+    /// Only the calls of the last while, such as 24h or 7d
+    #[arg(long, value_name = "DURATION", value_parser = |text: &str| humantime::parse_duration(&text.to_lowercase()))]
+    pub last: Option<std::time::Duration>,
+    /// Only the calls to this skill
+    #[arg(long, value_name = "NAME")]
+    pub skill: Option<String>,
 }

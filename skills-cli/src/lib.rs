@@ -26,6 +26,8 @@ mod chat;
 mod cli;
 mod flags;
 mod host;
+#[cfg(feature = "inspector")]
+mod inspect;
 #[cfg(feature = "agent")]
 #[doc(hidden)]
 mod model;
@@ -34,6 +36,8 @@ mod serve;
 mod setup;
 #[doc(hidden)]
 mod terminal;
+#[cfg(feature = "inspector")]
+mod usage;
 #[doc(hidden)]
 mod view;
 
@@ -131,6 +135,10 @@ impl Program {
                 Command::Chat(chat) => chat::run(builder, &common, chat).await,
                 #[cfg(feature = "mcp")]
                 Command::Serve(serve) => serve::run(builder, &common, serve, self.identity).await,
+                #[cfg(feature = "inspector")]
+                Command::Inspect(inspect) => inspect::run(builder, &common, inspect, self.identity).await,
+                #[cfg(feature = "inspector")]
+                Command::Usage(usage) => usage::run(&builder.registry(), &common, usage).await,
             }
         });
         // A sync skill that never ends must not keep the process alive.

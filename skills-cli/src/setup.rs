@@ -58,7 +58,16 @@ impl Setup {
         #[cfg(feature = "hub")]
         let caller = match &self.hub {
             Some(hub) if common.agent.is_some() => configured_agent(hub, common, caller.agent())?,
-            _ => caller,
+            Some(hub) => {
+                // The file does not know this caller, whose tasks are to be resumed all the same.
+                let (agents, own) = (hub.agents(), caller.clone());
+                builder = builder.resume_as(move |earlier| {
+                    let is_own = (earlier.agent(), earlier.user_id()) == (own.agent(), own.user_id());
+                    if is_own { Some(own.clone()) } else { agents.current(earlier) }
+                });
+                caller
+            }
+            None => caller,
         };
         if purpose == Purpose::Calling {
             #[cfg(feature = "hub")]

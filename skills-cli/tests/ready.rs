@@ -16,6 +16,9 @@ fn it_runs_the_example_with_no_compiled_skills_and_no_warnings() {
         String::from_utf8(output.stdout).unwrap()
     };
     assert_eq!(run(&["list"]).lines().count(), 2);
-    assert_eq!(run(&["call", "handbook_search", "--words", "FREE"]).trim(), "Shipping is free from 50 euros.");
+    assert_eq!(
+        run(&["call", "handbook_search", "--words", "FREE"]).trim(),
+        "Shipping is free from 50 euros."
+    );
     assert!(folder.path().join("skills.db").exists());
 }

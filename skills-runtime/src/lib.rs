@@ -43,13 +43,13 @@ mod text;
 
 pub use arguments::{Arguments, Fault, FaultKind, Repair, RepairKind};
 pub use audit::{AuditSink, JsonLines, Record, RecordKind, TracingSink};
-pub use check::{Finding, Report, Severity};
+pub use check::{Finding, Overlap, OverlapSide, Report, Severity};
 pub use dispatch::{
     AgentPolicy, Approval, CallOptions, Changes, Checkpoint, Dispatcher, DispatcherBuilder, Outcome,
     Oversized, Reason, Stage, Surge, Update,
 };
 pub use manifest::{
-    Change, Dialect, Diff, Impact, Manifest, Provider, Reply, ReplyError, ToolCall, ToolList,
+    BuiltIn, Change, Dialect, Diff, Impact, Manifest, Provider, Reply, ReplyError, ToolCall, ToolList,
 };
 pub use registry::{Answer, CallContext, DynamicSkill, Registry, Revision};
 pub use select::{Search, Selected, Selection, Selector, Similarity};

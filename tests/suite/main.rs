@@ -24,6 +24,7 @@ mod parameter_policies;
 mod provider_rules;
 mod random;
 mod real_calls;
+mod recovery;
 mod redaction;
 mod registration;
 mod repairs;

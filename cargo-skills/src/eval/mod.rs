@@ -7,7 +7,6 @@ use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use anyhow::{Result, bail, ensure};
-use serde_json::value::RawValue;
 use skills_runtime::{Manifest, Provider, Selector};
 
 use crate::Verdict;
@@ -101,9 +100,5 @@ fn without(manifest: &Manifest, cases: &[&Case]) -> Manifest {
 fn costs(manifest: &Manifest) -> Result<HashMap<String, usize>> {
     let (tools, tokenizer) =
         (manifest.clone().built_ins(false).tools(Provider::OpenAiResponses), tiktoken_rs::o200k_base()?);
-    let cost = |tool: &RawValue| {
-        let name = serde_json::from_str::<serde_json::Value>(tool.get()).ok()?["name"].as_str()?.to_owned();
-        Some((name, tokenizer.encode_ordinary(tool.get()).len()))
-    };
-    Ok(serde_json::from_str::<Vec<&RawValue>>(tools.as_str())?.into_iter().filter_map(cost).collect())
+    Ok(tools.tools().map(|(name, tool)| (name.into(), tokenizer.encode_ordinary(tool).len())).collect())
 }

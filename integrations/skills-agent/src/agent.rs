@@ -183,8 +183,9 @@ impl<M: Model> Agent<M> {
             for outcome in &outcomes {
                 conversation.offer.note(outcome);
             }
-            let only_reads =
-                outcomes.iter().all(|outcome| outcome.skill() == Some("read_more") && !outcome.is_error());
+            let only_reads = outcomes.iter().all(|outcome| {
+                outcome.skill() == Some(skills_runtime::BuiltIn::ReadMore.name()) && !outcome.is_error()
+            });
             turn.calls.extend(reply.calls().iter().cloned().zip(outcomes));
             match (reply.cut_off(), reply.calls()) {
                 (None, []) if reply.is_paused() => steps += 1,

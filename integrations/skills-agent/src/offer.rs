@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use skills_runtime::{Caller, Dispatcher, Outcome, Provider, Report, Selection};
+use skills_runtime::{BuiltIn, Caller, Dispatcher, Outcome, Provider, Report, Selection};
 
 /// With the latest selection, this stays under the number at which models begin to choose badly.
 const MAX_CARRIED: usize = 8;
@@ -30,12 +30,6 @@ struct Fixed {
 
 fn raw(tools: String) -> Option<Box<RawValue>> {
     RawValue::from_string(tools).ok().filter(|tools| tools.get() != "[]")
-}
-
-fn entries(tools: &str) -> impl Iterator<Item = (String, &str)> {
-    let name = |tool: &str| Some(serde_json::from_str::<Value>(tool).ok()?["name"].as_str()?.to_owned());
-    let tools: Vec<&RawValue> = serde_json::from_str(tools).unwrap_or_default();
-    tools.into_iter().filter_map(move |tool| Some((name(tool.get())?, tool.get())))
 }
 
 impl Offer {
@@ -66,16 +60,17 @@ impl Offer {
             fixed
         } else {
             let shown = view.tools_of(caller, self.names.iter().map(String::as_str), Provider::Anthropic)?;
-            let (listed, tools) = entries(shown.as_str()).map(|(name, tool)| (name, tool.to_owned())).unzip();
+            let (listed, tools) =
+                shown.tools().map(|(name, tool)| (name.to_owned(), tool.to_owned())).unzip();
             self.fixed.insert(Fixed { view: view.clone(), tools, listed, deferred: HashSet::new() })
         };
-        for (name, tool) in entries(all.as_str()).filter(|(name, _)| fixed.listed.insert(name.clone())) {
+        for (name, tool) in all.tools().filter(|(name, _)| fixed.listed.insert((*name).into())) {
             // Nothing would ever find a built-in one.
-            if is_first && ["read_more", "query_task_result"].contains(&name.as_str()) {
+            if is_first && BuiltIn::named(name).is_some_and(|kind| kind != BuiltIn::FindSkills) {
                 fixed.tools.push(tool.into());
             } else {
                 fixed.tools.push(format!(r#"{{"defer_loading":true,{}"#, &tool[1..]));
-                fixed.deferred.insert(name);
+                fixed.deferred.insert(name.into());
             }
         }
         Ok(())
@@ -99,9 +94,7 @@ impl Offer {
         for name in outcome.found_skills() {
             self.found += usize::from(self.found < MAX_FOUND && self.add(name));
         }
-        if let Some(name) =
-            outcome.skill().filter(|name| !["find_skills", "read_more", "query_task_result"].contains(name))
-        {
+        if let Some(name) = outcome.skill().filter(|name| BuiltIn::named(name).is_none()) {
             self.add(name);
             self.carry(Some(name));
         }

@@ -76,7 +76,8 @@ impl Agents {
         Some(named.or_else(session).into_iter().fold(caller, Caller::conversation))
     }
 
-    pub(crate) fn current(&self, earlier: &Caller) -> Option<Caller> {
+    /// An earlier caller, with the scopes and context that its agent has now.
+    pub fn current(&self, earlier: &Caller) -> Option<Caller> {
         let caller = self.get(earlier.agent())?;
         let caller = earlier.user_id().into_iter().fold(caller, Caller::user);
         let Some(conversation) = earlier.conversation_id() else { return Some(caller) };

@@ -75,6 +75,21 @@ impl Hub {
         settings.open(location).await
     }
 
+    /// Where that store is: a path, or a URL that may hold a password. It reads only `[store]`, and
+    /// so needs none of the file's other variables.
+    ///
+    /// # Errors
+    /// What is wrong with the file's form, or with `[store]`.
+    pub async fn store_of(path: impl AsRef<Path>) -> Result<PathBuf, Report> {
+        let text = file::read(path.as_ref()).await?;
+        let mut source = file::Source::new(path.as_ref(), &text);
+        let store = source.parse()?.store;
+        source
+            .noting(|source| store.located(source))
+            .map(|(location, _)| location)
+            .ok_or_else(|| Report::new(source.findings))
+    }
+
     /// The file's agents, which change with it.
     pub fn agents(&self) -> Agents {
         self.agents.clone()

@@ -18,42 +18,87 @@ use crate::{Hub, file};
 const INTERVAL: Duration = Duration::from_millis(100);
 /// Half a file may be valid, and allow more than the whole.
 const SETTLED: Duration = Duration::from_millis(40);
+const TRY_AGAIN: Duration = Duration::from_secs(5);
 
 type Reading = Result<String, Report>;
+
+/// When the file as it was last seen is to be applied.
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    Nothing,
+    Now,
+    /// Only a server was missing.
+    Again,
+}
+
+impl Next {
+    async fn due(self) {
+        match self {
+            Self::Nothing => pending().await,
+            Self::Now => {}
+            Self::Again => sleep(TRY_AGAIN).await,
+        }
+    }
+}
 
 impl Hub {
     /// Applies each change of the file, or of a server's tools, to the dispatcher that it was
     /// [attached](Hub::attach) to. A bad change is logged through `tracing`, and changes nothing.
     /// So are lint findings, at the start and after each change.
     pub async fn watch(mut self, dispatcher: Dispatcher) -> Infallible {
-        let mut seen = Ok(self.config.text.clone());
+        let (mut seen, mut next) = (Ok(self.config.text.clone()), Next::Nothing);
         self.log_lint(&dispatcher);
         loop {
             let applied = tokio::select! {
                 reading = changed(&self.path, &seen) => {
-                    seen.clone_from(&reading);
-                    self.reload(reading, &dispatcher).await
+                    (seen, next) = (reading, Next::Now);
+                    continue;
+                }
+                () = next.due() => {
+                    let is_again = std::mem::replace(&mut next, Next::Nothing) == Next::Again;
+                    // A server that hangs must not hold up a later change, which may take a permission away.
+                    let prepared = tokio::select! {
+                        prepared = self.prepare(seen.clone()) => prepared,
+                        reading = changed(&self.path, &seen) => {
+                            (seen, next) = (reading, Next::Now);
+                            continue;
+                        }
+                    };
+                    match prepared {
+                        Ok((config, unreached)) if unreached.is_empty() => self.apply(config, &dispatcher),
+                        Ok((_, unreached)) => {
+                            next = Next::Again;
+                            if is_again {
+                                continue;
+                            }
+                            Err(Report::new(unreached))
+                        }
+                        Err(report) => Err(report),
+                    }
                 }
                 () = tools_changed(&mut self.config) => dispatcher.update(self.config.layer()),
             };
+            let path = self.path.display();
             match applied {
                 Ok(()) => {
-                    tracing::info!("{} is applied", self.path.display());
+                    tracing::info!("{path} is applied");
                     self.log_lint(&dispatcher);
                 }
-                Err(report) => tracing::error!(
-                    "{} is not applied, and the last good one stays:\n{report}",
-                    self.path.display()
-                ),
+                Err(report) => {
+                    tracing::error!("{path} is not applied, and the last good one stays:\n{report}");
+                }
             }
         }
     }
 
-    async fn reload(&mut self, reading: Reading, dispatcher: &Dispatcher) -> Result<(), Report> {
+    /// With the new servers that are out of reach.
+    async fn prepare(&self, reading: Reading) -> Result<(Config, Vec<Finding>), Report> {
         let mut config = Config::parse(&self.path, reading?, Some(&self.config))?;
-        if let unreached @ [_, ..] = &config.connect().await[..] {
-            return Err(Report::new(unreached.to_vec()));
-        }
+        let unreached = config.connect().await;
+        Ok((config, unreached))
+    }
+
+    fn apply(&mut self, config: Config, dispatcher: &Dispatcher) -> Result<(), Report> {
         // In this order, so that no agent is let in before its policy holds.
         dispatcher.update(config.layer())?;
         self.agents.replace(&config.agents);

@@ -46,7 +46,7 @@ pub use stdio::Stdio;
 #[doc(hidden)]
 pub mod __private {
     #[cfg(feature = "client")]
-    pub use crate::client::within_origin;
+    pub use crate::client::{portable, within_origin};
     pub use crate::http::CONVERSATION;
     pub use crate::notes::random_id;
 }

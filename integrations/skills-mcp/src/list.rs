@@ -1,11 +1,9 @@
 //! A caller's tools, page by page.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, OnceLock};
 
 use rmcp::ErrorData;
 use rmcp::model::ListToolsResult;
-use serde_json::value::RawValue;
 use skills_runtime::{Caller, Provider};
 
 use crate::Server;
@@ -38,9 +36,7 @@ pub(crate) fn page(
     page: Option<&Page>,
 ) -> Result<ListToolsResult, ErrorData> {
     let list = server.dispatcher.tools(caller, Provider::Mcp).map_err(|report| internal(FAILED, report))?;
-    let tools: Vec<&RawValue> =
-        serde_json::from_str(list.as_str()).map_err(|error| internal(FAILED, error))?;
-    let prefix = format!("{:016x}-", BuildHasherDefault::<DefaultHasher>::new().hash_one(list.as_str()));
+    let (tools, prefix) = (list.tools(), format!("{:016x}-", list.digest()));
     let place =
         |cursor: &str| cursor.strip_prefix(&prefix)?.parse().ok().filter(|start| *start < tools.len());
     let start = cursor.map_or(Some(0), place).ok_or_else(|| {
@@ -51,7 +47,9 @@ pub(crate) fn page(
     })?;
     let end = tools.len().min(start.saturating_add(server.page_size.get()));
     let page = page.ok_or_else(|| internal(FAILED, "the transport gave no place for them"))?;
-    page.0.get_or_init(|| tools[start..end].iter().map(|tool| tool.get()).collect::<Vec<_>>().join(","));
+    page.0.get_or_init(|| {
+        list.tools().take(end).skip(start).map(|(_, tool)| tool).collect::<Vec<_>>().join(",")
+    });
     let mut result = ListToolsResult::with_all_items(Vec::new());
     result.next_cursor = (end < tools.len()).then(|| format!("{prefix}{end}"));
     Ok(result)

@@ -1,9 +1,9 @@
 //! From a path or URL to connections.
 
 use std::fs::OpenOptions;
+use std::io;
 use std::path::Path;
 use std::time::Duration;
-use std::{fmt, io};
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
@@ -57,7 +57,6 @@ impl Target {
                 "a database is a postgres:// URL or the path of a SQLite file, and this starts with {other}://"
             ))),
             None => {
-                create_private(location)?;
                 // Absolute, so that SQLite gives no meaning to `:memory:` or `file:`.
                 let path = std::path::absolute(location)?;
                 let url =
@@ -67,9 +66,18 @@ impl Target {
         }
     }
 
+    pub fn named<T>(&self, opened: io::Result<T>) -> io::Result<T> {
+        opened.map_err(|error| io::Error::new(error.kind(), format!("cannot open {}: {error}", self.name)))
+    }
+
+    /// Unlike the pool, this says why it fails.
+    pub async fn plain_connection(&self) -> sqlx::Result<AnyConnection> {
+        self.options.connect().await
+    }
+
     /// The connection that writes. A commit is on the disk before it is acknowledged.
     pub async fn connection(&self) -> sqlx::Result<AnyConnection> {
-        let mut connection = self.options.connect().await?;
+        let mut connection = self.plain_connection().await?;
         if self.engine == Engine::Sqlite {
             let pragmas =
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864";
@@ -95,7 +103,7 @@ impl Target {
     }
 }
 
-fn create_private(path: &Path) -> io::Result<()> {
+pub(crate) fn create_private(path: &Path) -> io::Result<()> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -105,11 +113,5 @@ fn create_private(path: &Path) -> io::Result<()> {
             Err(io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display())))
         }
         _ => Ok(()),
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)
     }
 }

@@ -16,6 +16,7 @@
 //! ```
 
 mod connect;
+mod reading;
 mod records;
 mod retention;
 mod schema;
@@ -31,7 +32,7 @@ use skills_runtime::DispatcherBuilder;
 use sqlx::AnyPool;
 
 use connect::{Engine, Target};
-pub use records::Records;
+pub use reading::Records;
 use writer::Writer;
 
 /// An open database. Clones share it.
@@ -82,9 +83,11 @@ impl Settings {
             return Err(io::Error::other("a lease must be at least 100 ms"));
         }
         let target = Target::new(location.as_ref())?;
-        let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot open {target}: {error}"));
-        let mut connection = target.first_connection().await.map_err(named)?;
-        schema::migrate(&mut connection).await.map_err(named)?;
+        if target.engine == Engine::Sqlite {
+            connect::create_private(location.as_ref())?;
+        }
+        let mut connection = target.named(target.first_connection().await)?;
+        target.named(schema::migrate(&mut connection).await)?;
         let (engine, pool) = (target.engine, target.pool());
         let database = Database(Arc::new(Inner {
             engine,

@@ -1,13 +1,12 @@
 //! The audit table: one row for each call.
 
 use std::io;
-use std::time::SystemTime;
 
 use skills_runtime::{AuditSink, Record, RecordKind};
 
 use crate::Database;
 use crate::connect::Engine;
-use crate::statement::{Bound, Statement, column, json, placeholders, since_epoch};
+use crate::statement::{Bound, Statement, json, placeholders, since_epoch};
 
 /// Each number of rows up to this is a prepared statement of its own.
 const MAX_ROWS: usize = 64;
@@ -53,41 +52,4 @@ pub(crate) fn inserts(engine: Engine, mut rows: Vec<RecordRow>) -> impl Iterator
             .flat_map(|row| [row.time.into(), Bound::Text(row.id)].into_iter().chain(row.rest));
         Some(Statement::new(engine, &sql, values))
     })
-}
-
-/// Audit records from the oldest, a few thousand at a time, from [`Database::records`].
-#[derive(Debug)]
-pub struct Records {
-    database: Database,
-    /// `None` after the last.
-    from: Option<i64>,
-}
-
-impl Database {
-    /// The records of the calls that began at this time or later.
-    pub fn records(&self, since: SystemTime) -> Records {
-        Records { database: self.clone(), from: Some(since_epoch(since)) }
-    }
-}
-
-impl Records {
-    /// The next ones as JSON Lines, each line a [`Record`].
-    pub async fn next(&mut self) -> io::Result<Option<String>> {
-        let (Some(from), inner) = (self.from, &self.database.0) else { return Ok(None) };
-        let next = "SELECT time FROM skills_records WHERE time > $1 ORDER BY time LIMIT 1 OFFSET 4000";
-        let until: Option<i64> = inner
-            .read(inner.sql(next, [from.into()]))
-            .await?
-            .first()
-            .map(|row| column(row, 0))
-            .transpose()?;
-        // Joined by the database, since a row costs sqlx more than its text does.
-        let joined = "SELECT coalesce(string_agg(record, $3) || $3, '')
-                      FROM (SELECT record FROM skills_records WHERE time >= $1 AND time < $2 ORDER BY time) AS chunk";
-        let rows = inner
-            .read(inner.sql(joined, [from.into(), until.unwrap_or(i64::MAX).into(), "\n".into()]))
-            .await?;
-        self.from = until;
-        rows.first().map(|row| column(row, 0)).transpose()
-    }
 }

@@ -18,6 +18,8 @@ use crate::arguments::Contract;
 use crate::arguments::shape::Shapes;
 use crate::manifest::{Manifest, NameRule};
 use crate::{redaction, schema};
+pub(crate) use overlap::overlaps;
+pub use overlap::{Overlap, OverlapSide};
 pub use report::{Finding, Report, Severity};
 
 pub(crate) fn name(name: &str, location: Option<&Location>) -> Option<Finding> {
@@ -161,7 +163,7 @@ pub(crate) fn all(mut skills: Vec<Declared>) -> Report {
     let manifest = Manifest::new(skills.into_iter().map(|skill| skill.spec).collect());
     let offered: Vec<_> = manifest.offered().collect();
     findings.extend(providers.limits(offered.len()));
-    findings.extend(overlap::check(&offered));
+    findings.extend(overlaps(&offered).into_iter().map(|overlap| overlap.finding));
     Report::new(findings)
 }
 

@@ -8,7 +8,7 @@ use skills_core::spec::{RelationKind, SkillSpec};
 use super::Finding;
 use super::lint::{NEGATIVE_PHRASES, has_phrase};
 use crate::arguments::words::quoted;
-use crate::text::{Index, Vocabulary, words};
+use crate::text::{Index, Term, Vocabulary, joined, words};
 
 const MIN_SHARED_WORDS: usize = 3;
 /// A word is distinctive if at most this share of the skills has it, within these bounds. The
@@ -40,11 +40,40 @@ const ACTIONS: [&str; 8] = [
     "decrypt decode download import decompress",
 ];
 
+/// Two skills that a model could take for each other.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// The warning about it.
+    pub finding: Finding,
+    /// The skill that the warning is on, and the other.
+    pub sides: [OverlapSide; 2],
+}
+
+/// One skill of an [`Overlap`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct OverlapSide {
+    /// Its name.
+    pub skill: String,
+    /// The words that speak for it, or its example that fits the other better.
+    pub text: String,
+    /// The bytes of that text that both sides have.
+    pub shared: Vec<Range<usize>>,
+}
+
+impl OverlapSide {
+    fn new(spec: &SkillSpec, text: &str, terms: &[Term], is_shared: impl Fn(u32) -> bool) -> Self {
+        let shared = joined(terms.iter().filter(|term| is_shared(term.id)).map(|term| term.span.clone()));
+        Self { skill: spec.name.clone(), text: text.into(), shared }
+    }
+}
+
 struct Profile<'a> {
     spec: &'a SkillSpec,
     /// Everything that speaks for the skill, with the declared triggers first.
     text: String,
-    terms: Vec<crate::text::Term>,
+    terms: Vec<Term>,
     /// Sorted and distinct, like the next two.
     positive: Vec<u32>,
     declared: Vec<u32>,
@@ -75,7 +104,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn terms(&mut self, text: &str) -> Vec<crate::text::Term> {
+    fn terms(&mut self, text: &str) -> Vec<Term> {
         let mut terms = self.vocabulary.terms(text);
         terms.retain(|term| !has(&self.filler, term.id));
         terms
@@ -118,7 +147,7 @@ impl Reader {
     }
 }
 
-pub(super) fn check(specs: &[&SkillSpec]) -> Vec<Finding> {
+pub(crate) fn overlaps(specs: &[&SkillSpec]) -> Vec<Overlap> {
     let mut vocabulary = Vocabulary::new();
     let filler = distinct(vocabulary.terms(FILLER).iter().map(|term| term.id));
     let mut reader = Reader { vocabulary, filler };
@@ -132,7 +161,7 @@ pub(super) fn check(specs: &[&SkillSpec]) -> Vec<Finding> {
     for (own, spec) in specs.iter().enumerate() {
         findings.extend(catalogue.shared_words(own));
         findings.extend(spec.examples.iter().find_map(|example| {
-            catalogue.stray_example(own, &example.utterance, &reader.ids(&example.utterance))
+            catalogue.stray_example(own, &example.utterance, &reader.terms(&example.utterance))
         }));
     }
     findings
@@ -189,17 +218,12 @@ impl Catalogue<'_> {
 
     /// As `profile` writes them. Chinese pairs that overlap are joined, and count by their length.
     fn common<'p>(&self, profile: &'p Profile<'_>, is_shared: impl Fn(u32) -> bool) -> Option<Vec<&'p str>> {
-        let (mut spans, mut seen): (Vec<Range<usize>>, _) = (Vec::new(), std::collections::HashSet::new());
-        for term in profile
+        let mut seen = std::collections::HashSet::new();
+        let shared = profile
             .terms
             .iter()
-            .filter(|term| is_shared(term.id) && self.is_distinctive(term.id) && seen.insert(term.id))
-        {
-            match spans.last_mut().filter(|last| term.span.start < last.end) {
-                Some(last) => last.end = term.span.end,
-                None => spans.push(term.span.clone()),
-            }
-        }
+            .filter(|term| is_shared(term.id) && self.is_distinctive(term.id) && seen.insert(term.id));
+        let spans = joined(shared.map(|term| term.span.clone()));
         let words: Vec<_> = spans.into_iter().map(|span| &profile.text[span]).collect();
         let count = |word: &&str| {
             if word.starts_with(|c| c < '\u{3000}') { 1 } else { (word.chars().count() / 2).max(1) }
@@ -208,7 +232,7 @@ impl Catalogue<'_> {
     }
 
     /// The worst overlap with an earlier skill, so that a pair is reported once and a cluster in a line.
-    fn shared_words(&self, own: usize) -> Option<Finding> {
+    fn shared_words(&self, own: usize) -> Option<Overlap> {
         let profile = &self.profiles[own];
         let overlaps = self
             .rivals(own, &profile.positive, MIN_SHARED_WORDS)
@@ -231,14 +255,17 @@ impl Catalogue<'_> {
                 ))
             });
         let (_, other, words) = overlaps.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(finding(
-            profile,
-            other,
-            format!("it shares the trigger words \"{}\" with `{}`", words.join("\", \""), other.spec.name),
-        ))
+        let message =
+            format!("it shares the trigger words \"{}\" with `{}`", words.join("\", \""), other.spec.name);
+        let is_shared =
+            |term| has(&profile.positive, term) && has(&other.positive, term) && self.is_distinctive(term);
+        let sides =
+            [profile, other].map(|side| OverlapSide::new(side.spec, &side.text, &side.terms, is_shared));
+        Some(Overlap { finding: finding(profile, other, message), sides })
     }
 
-    fn stray_example(&self, own: usize, utterance: &str, terms: &[u32]) -> Option<Finding> {
+    fn stray_example(&self, own: usize, utterance: &str, said: &[Term]) -> Option<Overlap> {
+        let terms = &distinct(said.iter().map(|term| term.id));
         let score = |skill| terms.iter().map(|term| self.index.score(*term, skill)).sum::<f32>();
         // One word in common is chance.
         let rivals = self.rivals(own, terms, 1).into_iter().filter(|other| {
@@ -247,7 +274,13 @@ impl Catalogue<'_> {
         let (best, other) =
             rivals.map(|other| (score(other), &self.profiles[other])).max_by(|a, b| a.0.total_cmp(&b.0))?;
         let message = || format!("its example {} fits `{}` better", quoted(utterance), other.spec.name);
-        (best > score(own) * EXAMPLE_MARGIN).then(|| finding(&self.profiles[own], other, message()))
+        (best > score(own) * EXAMPLE_MARGIN).then(|| Overlap {
+            finding: finding(&self.profiles[own], other, message()),
+            sides: [
+                OverlapSide::new(self.profiles[own].spec, utterance, said, |term| has(&other.positive, term)),
+                OverlapSide::new(other.spec, &other.text, &other.terms, |term| has(terms, term)),
+            ],
+        })
     }
 }
 

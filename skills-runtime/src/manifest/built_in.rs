@@ -3,17 +3,28 @@
 use serde_json::json;
 use skills_core::spec::{Limit, SkillSpec};
 
+/// A skill that a dispatcher has of its own accord.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum BuiltIn {
+#[non_exhaustive]
+pub enum BuiltIn {
+    /// Searches the skills that a list left out.
     FindSkills,
+    /// Reads a task.
     QueryTaskResult,
+    /// Reads the rest of a long result.
     ReadMore,
 }
 
 impl BuiltIn {
-    pub const ALL: [Self; 3] = [Self::FindSkills, Self::QueryTaskResult, Self::ReadMore];
-    pub const MAX_WAIT_SECONDS: u64 = 30;
+    pub(crate) const ALL: [Self; 3] = [Self::FindSkills, Self::QueryTaskResult, Self::ReadMore];
+    const MAX_WAIT_SECONDS: u64 = 30;
 
+    /// The one with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    /// What the model calls it.
     pub const fn name(self) -> &'static str {
         match self {
             Self::FindSkills => "find_skills",
@@ -22,7 +33,7 @@ impl BuiltIn {
         }
     }
 
-    pub fn spec(self) -> SkillSpec {
+    pub(crate) fn spec(self) -> SkillSpec {
         let text = |description: &str| json!({ "type": "string", "description": description });
         let (description, parameters) = match self {
             Self::FindSkills => (
@@ -63,7 +74,7 @@ impl BuiltIn {
     }
 
     /// Whether a call to this skill can lead the model here. `has_budget` is the dispatcher's default.
-    pub fn follows(self, spec: &SkillSpec, has_budget: bool) -> bool {
+    pub(crate) fn follows(self, spec: &SkillSpec, has_budget: bool) -> bool {
         match self {
             Self::FindSkills => false,
             Self::QueryTaskResult => spec.handling.background,

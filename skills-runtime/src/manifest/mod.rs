@@ -18,8 +18,8 @@ use skills_core::__private::Declared;
 use skills_core::spec::SkillSpec;
 
 use crate::arguments::Contract;
-use crate::{Report, check};
-pub(crate) use built_in::BuiltIn;
+use crate::{Overlap, Report, check};
+pub use built_in::BuiltIn;
 pub(crate) use description::Neighbours;
 pub use dialect::{Dialect, Provider};
 pub(crate) use dialect::{NameRule, Request};
@@ -84,6 +84,11 @@ impl Manifest {
     /// a provider would refuse, and descriptions that a model may misread or confuse.
     pub fn check(&self) -> Report {
         check::all(self.skills.iter().cloned().map(check::given).collect())
+    }
+
+    /// The pairs of skills that [`Manifest::check`] finds alike, with the words that they share.
+    pub fn overlaps(&self) -> Vec<Overlap> {
+        check::overlaps(&self.offered().collect::<Vec<_>>())
     }
 
     /// For `cargo skills`: the manifest of what the probe found.

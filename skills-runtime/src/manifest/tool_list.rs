@@ -1,7 +1,9 @@
 //! A list of tools as one provider takes it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
 
 use serde::{Serialize, Serializer};
@@ -18,7 +20,15 @@ use crate::{Finding, Report};
 /// Put it in a request that `serde_json` writes, or use [`ToolList::as_str`]. Both keep each tool's
 /// parameters in their declared order. A [`Value`] sorts them, unless `serde_json` has `preserve_order`.
 #[derive(Clone)]
-pub struct ToolList(Arc<(Box<RawValue>, Report)>);
+pub struct ToolList(Arc<Written>);
+
+struct Written {
+    json: Box<RawValue>,
+    /// Each tool's name, and where it is in the text.
+    places: Vec<(String, Range<usize>)>,
+    report: Report,
+    digest: OnceLock<u64>,
+}
 
 impl ToolList {
     pub(crate) fn of(offers: &[Offer<'_>], dialect: Dialect, mut findings: Vec<Finding>) -> Self {
@@ -37,12 +47,35 @@ impl ToolList {
         let tools: Vec<_> =
             accepted.iter().map(|offer| raw(&request.tool(offer, &neighbours, &mut findings))).collect();
         findings.extend(request.overflow(tools.len()));
-        Self(Arc::new((raw(&tools), Report::new(findings))))
+        let mut end = 0;
+        let place = |(offer, tool): (&&Offer<'_>, &RawValue)| {
+            // After a bracket or a comma.
+            let start = end + 1;
+            end = start + tool.get().len();
+            (offer.spec.name.clone(), start..end)
+        };
+        let places = accepted.iter().zip(tools.iter().map(Box::as_ref)).map(place).collect();
+        Self(Arc::new(Written {
+            json: raw(&tools),
+            places,
+            report: Report::new(findings),
+            digest: OnceLock::new(),
+        }))
     }
 
     /// The list as compact JSON.
     pub fn as_str(&self) -> &str {
-        self.0.0.get()
+        self.0.json.get()
+    }
+
+    /// Each tool's name, and its part of the list.
+    pub fn tools(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.0.places.iter().map(|(name, place)| (name.as_str(), &self.as_str()[place.clone()]))
+    }
+
+    /// A number that changes with the list. Every process of one build gives the same.
+    pub fn digest(&self) -> u64 {
+        *self.0.digest.get_or_init(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(self.as_str()))
     }
 
     /// The list as parsed JSON.
@@ -57,7 +90,7 @@ impl ToolList {
 
     /// Errors for the skills that were left out, and warnings such as why one could not be strict.
     pub fn report(&self) -> &Report {
-        &self.0.1
+        &self.0.report
     }
 }
 
@@ -67,7 +100,7 @@ fn raw(tools: &impl Serialize) -> Box<RawValue> {
 
 impl Serialize for ToolList {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.0.serialize(serializer)
+        self.0.json.serialize(serializer)
     }
 }
 
@@ -77,8 +110,7 @@ impl fmt::Display for ToolList {
         if !f.alternate() {
             return f.write_str(self.as_str());
         }
-        let tools: Vec<&RawValue> = serde_json::from_str(self.as_str()).map_err(|_| fmt::Error)?;
-        let lines: Vec<_> = tools.iter().map(|tool| format!("\n  {tool}")).collect();
+        let lines: Vec<_> = self.tools().map(|(_, tool)| format!("\n  {tool}")).collect();
         write!(f, "[{}\n]", lines.join(","))
     }
 }

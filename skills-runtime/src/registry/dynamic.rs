@@ -108,7 +108,7 @@ impl DynamicSkill {
         Self { execution: Execution::BlockingPool, ..Self::new(spec, run) }
     }
 
-    /// Replaces these texts with `[hidden]` in its results and errors. It is for a key that the
+    /// Replaces these texts with `[hidden]` in its results, errors and progress. It is for a key that the
     /// skill sends to a service, which may echo it.
     #[must_use]
     pub fn hiding<'a>(self, secrets: impl IntoIterator<Item = &'a str>) -> Self {
@@ -116,7 +116,8 @@ impl DynamicSkill {
         let (secrets, inner) =
             (Arc::new(Secrets::of_values(tapes.iter().map(|tape| Node::new(tape)))), self.handler);
         let handler: Handler = Arc::new(move |arguments, caller, signals| {
-            let (job, secrets) = (inner(arguments, caller, signals), Arc::clone(&secrets));
+            let (job, secrets) =
+                (inner(arguments, caller, &Discreet { signals, secrets: &secrets }), Arc::clone(&secrets));
             Box::pin(async move {
                 job.await
                     .map(|output| secrets.scrub_output(output))
@@ -124,6 +125,22 @@ impl DynamicSkill {
             })
         });
         Self { handler, ..self }
+    }
+}
+
+struct Discreet<'a> {
+    signals: &'a dyn Signals,
+    secrets: &'a Arc<Secrets>,
+}
+
+impl Signals for Discreet<'_> {
+    fn cancellation(&self) -> Cancellation {
+        self.signals.cancellation()
+    }
+
+    fn progress(&self) -> Progress {
+        let (progress, secrets) = (self.signals.progress(), Arc::clone(self.secrets));
+        Progress::new(move |update| progress.report(update.done, update.total, secrets.scrub(update.message)))
     }
 }
 

@@ -196,6 +196,11 @@ impl Registry {
         self.versions().map(|versions| versions[0].name.as_str())
     }
 
+    /// The names of the skills that are `repeatable`.
+    pub fn repeatable(&self) -> impl Iterator<Item = &str> {
+        self.skills.iter().filter(|skill| skill.handling.repeatable).map(|skill| skill.name.as_str())
+    }
+
     /// Every skill as plain data.
     ///
     /// # Errors

@@ -32,6 +32,20 @@ pub struct Revision {
 }
 
 impl Revision {
+    /// Drops what another service's skill no longer has room for.
+    pub(crate) fn fit_to(&mut self, spec: &SkillSpec) {
+        let before = self.clone();
+        self.parameters.retain(|name, _| spec.parameters.as_value()["properties"][name].is_object());
+        self.limits.cache_ms =
+            self.limits.cache_ms.filter(|_| spec.effects.read_only && !spec.handling.background);
+        if *self != before {
+            tracing::warn!(
+                "a revision of the mounted skill `{}` describes a parameter that it lacks, or gives it a cache that it cannot have",
+                spec.name
+            );
+        }
+    }
+
     pub(super) fn applied_to(&self, declared: &SkillSpec) -> Result<SkillSpec, Box<Finding>> {
         let error = |message: String| Box::new(Finding::error("revision", message).on(declared));
         if self.description.as_ref().is_some_and(|description| description.trim().is_empty()) {

@@ -6,6 +6,7 @@ mod negatives;
 mod relations;
 mod search;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -13,7 +14,7 @@ use serde::Serialize;
 
 use crate::Manifest;
 use crate::store::Stored;
-use crate::text::{Index, Vocabulary};
+use crate::text::{Index, Vocabulary, joined};
 use negatives::Negatives;
 use relations::Relations;
 pub use search::Search;
@@ -114,6 +115,14 @@ impl Selector {
         self.search(message).offered(Self::TOP)
     }
 
+    /// The bytes of a message whose words speak for a skill.
+    pub fn matches(&self, message: &str, skill: &str) -> Vec<Range<usize>> {
+        let Ok(skill) = self.names.binary_search_by_key(&skill, String::as_str) else { return Vec::new() };
+        let counts =
+            |(word, _): &(Option<u32>, _)| word.is_some_and(|id| self.index.score(2 * id, skill) > 0.0);
+        joined(self.lexicon.vocabulary.look_up(message).filter(counts).map(|(_, span)| span))
+    }
+
     /// Starts a search that can be narrowed, or given a sense of meaning.
     pub fn search<'a>(&'a self, message: &'a str) -> Search<'a> {
         Search::new(self, message)
@@ -143,7 +152,7 @@ impl Lexicon {
 
     /// `None` for a word that no skill has.
     fn words(&self, text: &str) -> Vec<Option<u32>> {
-        self.vocabulary.look_up(text).map(|word| word.map(|id| 2 * id)).collect()
+        self.vocabulary.look_up(text).map(|(word, _)| word.map(|id| 2 * id)).collect()
     }
 
     fn is_small_talk(&self, word: u32) -> bool {

@@ -4,4 +4,4 @@ mod index;
 mod terms;
 
 pub(crate) use index::Index;
-pub(crate) use terms::{Term, Vocabulary, words};
+pub(crate) use terms::{Term, Vocabulary, joined, words};

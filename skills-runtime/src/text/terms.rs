@@ -62,6 +62,18 @@ fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// Spans in order, with those that overlap made one, as pairs of ideographs do.
+pub(crate) fn joined(spans: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    let mut joined: Vec<Range<usize>> = Vec::new();
+    for span in spans {
+        match joined.last_mut().filter(|last| span.start < last.end) {
+            Some(last) => last.end = span.end,
+            None => joined.push(span),
+        }
+    }
+    joined
+}
+
 /// In lower case, and not stemmed.
 pub(crate) fn words(text: &str) -> Vec<String> {
     spans(text).into_iter().map(|span| text[span].to_lowercase()).collect()
@@ -86,14 +98,15 @@ impl Vocabulary {
     }
 
     /// Like [`Vocabulary::terms`], without learning: `None` is a term that it has not met.
-    pub fn look_up(&self, text: &str) -> impl Iterator<Item = Option<u32>> {
+    pub fn look_up(&self, text: &str) -> impl Iterator<Item = (Option<u32>, Range<usize>)> {
         pieces(text).filter_map(|span| {
-            let word = &text[span];
+            let word = &text[span.clone()];
             let met = |word: &str| self.known.get(word).map(|id| id.map(Some));
-            met(word).unwrap_or_else(|| {
+            let id = met(word).unwrap_or_else(|| {
                 let lower = word.to_lowercase();
                 met(&lower).unwrap_or_else(|| Some(self.ids.get(&*self.stemmer.stem(&lower)).copied()))
-            })
+            });
+            Some((id?, span))
         })
     }
 

@@ -13,11 +13,14 @@ use super::{MAX_OUTPUT, Manner, json, opening, too_long};
 use crate::file::Fault;
 use crate::template::{Arguments, Scope};
 
-/// One for all, so that connections outlast a change of the file.
-static CLIENT: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| {
+/// They are shared, so that connections outlast a change of the file.
+static READING: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| client(true));
+static WRITING: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| client(false));
+
+fn client(only_reads: bool) -> reqwest::Result<Client> {
     let agent = concat!("skills-hub/", env!("CARGO_PKG_VERSION"));
-    Client::builder().user_agent(agent).redirect(within_origin()).referer(false).build()
-});
+    Client::builder().user_agent(agent).redirect(within_origin(only_reads)).referer(false).build()
+}
 
 pub(crate) struct Endpoint {
     plan: Box<Plan>,
@@ -34,8 +37,15 @@ impl Endpoint {
     }
 
     pub async fn call(&self, arguments: &Arguments) -> Result<Answer, Error> {
-        let client = CLIENT.as_ref().map_err(Error::internal)?;
-        let mut response = client.execute(self.plan.request(arguments)?).await.map_err(failed)?;
+        let request = self.plan.request(arguments)?;
+        let only_reads = request.method().is_safe() && self.manner.is_read_only;
+        let client = if only_reads { &*READING } else { &*WRITING };
+        let mut response =
+            client.as_ref().map_err(Error::internal)?.execute(request).await.map_err(failed)?;
+        // This is how a service says that it has acted. Whatever a second request gave would be taken for the first's answer.
+        if response.status() == StatusCode::SEE_OTHER && !self.manner.is_read_only {
+            return Ok("The service took the request, and sent no result.".into());
+        }
         let (status, mut body) = (response.status(), Vec::new());
         while body.len() <= MAX_OUTPUT
             && let Some(chunk) = response.chunk().await.map_err(failed)?
@@ -82,7 +92,9 @@ impl Endpoint {
             }
         };
         match status.as_u16() {
-            300..400 => Error::unsettled(format!("{what}, and no redirect to another origin is followed")),
+            300..400 => Error::unsettled(format!(
+                "{what}, and that redirect is not followed; put the final URL in the file"
+            )),
             // The hub's own credential is at fault, which no model can mend.
             401 | 403 | 407 => Error::internal(format!("{what}: {said}")),
             408 | 429 => Error::rejected(told()).retryable(),

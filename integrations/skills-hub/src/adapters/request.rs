@@ -2,7 +2,7 @@
 
 use http::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use indexmap::IndexMap;
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, Request, Url};
 use serde::Deserialize;
 use serde_json::Value;
@@ -13,8 +13,6 @@ use crate::file::{Fault, Text};
 use crate::template::{Arguments, Scope, Template, text_of};
 
 const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-/// With what separates or quotes a header's parts.
-const IN_HEADER: &AsciiSet = &CONTROLS.add(b'%').add(b'"').add(b',').add(b';').add(b'\\');
 /// These say where a request goes or ends.
 const FIXED_HEADERS: [&str; 7] =
     ["host", "x-forwarded-host", "forwarded", "content-length", "transfer-encoding", "connection", "upgrade"];
@@ -111,9 +109,7 @@ impl Plan {
         let mut headers: HeaderMap =
             body.iter().map(|(kind, _)| (CONTENT_TYPE, HeaderValue::from_static(kind))).collect();
         for (name, template) in &self.headers {
-            if let Some(text) =
-                template.encoded(arguments, |text| utf8_percent_encode(text, IN_HEADER).to_string())
-            {
+            if let Some(text) = template.encoded(arguments, in_header) {
                 headers.insert(name, text.try_into()?);
             }
         }
@@ -142,6 +138,12 @@ impl Plan {
         Url::parse(&url.ok_or_else(|| Error::invalid("an argument of the URL is null"))?)
             .map_err(Error::internal)
     }
+}
+
+/// As it is, or else wholly as in a URL: the two spellings in which a secret is recognised.
+fn in_header(text: &str) -> String {
+    let is_plain = |c: char| (c.is_ascii_graphic() || c == ' ') && !"%\",;\\".contains(c);
+    if text.chars().all(is_plain) { text.into() } else { utf8_percent_encode(text, IN_URL).to_string() }
 }
 
 fn check_url(url: &Template, scope: &Scope<'_, '_>) -> Result<(), String> {

@@ -155,19 +155,19 @@ fn is_script(earlier: &[String], head: &str) -> bool {
             ["--eval", "--print", "--command"].iter().any(|long| word.starts_with(long))
                 || is_option(word) && !word.starts_with("--") && word.contains(|c| letters.contains(c))
         };
+        // Options, and what may be their values: so no script's file has been named yet.
+        let are_options = |words: &[String], takes_value: &dyn Fn(&str) -> bool| {
+            (0..words.len()).all(|at| is_option(&words[at]) || at > 0 && takes_value(&words[at - 1]))
+        };
         let since = &earlier[at + 1..];
-        match since.iter().position(|word| takes_code(word)) {
-            // These join all the words that follow into one script.
-            Some(_) if letters.contains('C') => true,
-            Some(option) if since[..option].iter().all(|word| is_option(word) || word == "pipefail") => {
-                since[option + 1..].iter().all(|word| is_option(word))
-            }
-            _ => {
-                since.iter().all(|word| is_option(word))
-                    && (head.is_empty() || takes_code(head))
-                    && (at == 0 || earlier[0].ends_with("env"))
-            }
-        }
+        let mut code_options =
+            (0..since.len()).filter(|at| takes_code(&since[*at]) && are_options(&since[..*at], &is_option));
+        let is_first = at == 0 || earlier[0].ends_with("env");
+        // Some join all the words that follow into one script.
+        code_options.any(|at| {
+            letters.contains('C') || are_options(&since[at + 1..], &|word| matches!(word, "-o" | "-O"))
+        }) || takes_code(head) && are_options(since, &is_option)
+            || head.is_empty() && is_first && since.iter().all(|word| is_option(word))
     })
 }
 
@@ -183,6 +183,10 @@ mod tests {
             ("node --eval", true),
             ("cmd.exe /c dir", true),
             ("bash", true),
+            ("bash -o errexit -c", true),
+            ("bash -c -o errexit", true),
+            ("python3 -W ignore -c", true),
+            ("perl -e one -e", true),
             ("sh -c script sh", false),
             ("python3 tool.py -c", false),
             ("grep -c", false),

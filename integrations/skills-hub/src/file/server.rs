@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use serde::Deserialize;
+use skills_mcp::__private::portable;
 use skills_mcp::Remote;
 use skills_runtime::spec::SkillSpec;
 
@@ -19,7 +20,7 @@ pub(crate) struct Server {
     env: IndexMap<String, Text>,
     directory: Option<String>,
     prefix: Option<Text>,
-    only: Option<Vec<String>>,
+    only: Option<Vec<Text>>,
     scopes: Vec<String>,
 }
 
@@ -38,9 +39,7 @@ impl Server {
     pub fn remote(self, name: &Text, source: &mut Source<'_>) -> Result<(Remote, Choice), Fault> {
         let prefix =
             self.prefix.as_ref().map_or_else(|| format!("{name}_"), |prefix| prefix.get_ref().clone());
-        if !prefix.starts_with(|c: char| c.is_ascii_alphabetic())
-            || prefix.contains(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c))
-        {
+        if !prefix.starts_with(|c: char| c.is_ascii_alphabetic()) || portable(&prefix) != prefix {
             let message = "a `prefix` starts with a letter, and has only letters, digits, `_` and `-`";
             return Err(Fault::at(self.prefix.as_ref().unwrap_or(name), message));
         }
@@ -49,6 +48,12 @@ impl Server {
             .as_ref()
             .map(|name| source.secret(name.get_ref()).map_err(|cause| Fault::at(name, cause)))
             .transpose()?;
+        let mut prefixed = |tool: Text| {
+            let name = Text::new(tool.span(), prefix.clone() + &portable(tool.get_ref()));
+            source.mention(&name);
+            name.into_inner()
+        };
+        let only = self.only.map(|only| only.into_iter().map(&mut prefixed).collect());
         let none = Parameters::default();
         let mut scope = Scope::new(&none, source);
         let remote = match (&self.url, &self.run[..]) {
@@ -78,14 +83,13 @@ impl Server {
                 ));
             }
         };
-        Ok((remote.prefix(&prefix), Choice { prefix, only: self.only, scopes: self.scopes }))
+        Ok((remote.prefix(&prefix), Choice { prefix, only, scopes: self.scopes }))
     }
 }
 
 impl Choice {
     pub fn applied_to(&self, mut spec: SkillSpec) -> Option<SkillSpec> {
         spec.access.scopes.clone_from(&self.scopes);
-        let own_name = spec.name.strip_prefix(&self.prefix)?;
-        self.only.as_ref().is_none_or(|only| only.iter().any(|name| name == own_name)).then_some(spec)
+        self.only.as_ref().is_none_or(|only| only.contains(&spec.name)).then_some(spec)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use skills_mcp::__private::portable;
 use skills_runtime::spec::Location;
 use skills_runtime::{Finding, Report};
 use toml::Spanned;
@@ -71,6 +72,13 @@ impl<'a> Source<'a> {
 
     /// Notes that a skill is named here.
     pub fn mention(&mut self, name: &Text) -> Location {
+        let spelt = portable(name.get_ref());
+        if spelt != *name.get_ref() {
+            self.findings.push(self.finding(Fault::at(
+                name,
+                format!("no skill can have this name; a server's tool would be `{spelt}`"),
+            )));
+        }
         self.mentions.push((name.get_ref().clone(), self.location(name)));
         self.location(name)
     }

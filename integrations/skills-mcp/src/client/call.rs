@@ -10,8 +10,9 @@ use rmcp::model::{
     ErrorCode, GetTaskParams, MetaObject, RequestMetaObject, ResourceContents, ServerResult, TaskPayload,
 };
 use rmcp::service::PeerRequestOptions;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use skills_runtime::{Answer, CallContext, Content, Error, ErrorClass};
+use skills_runtime::{Answer, CallContext, Content, Error, ErrorClass, Part};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
@@ -163,7 +164,7 @@ async fn send(
 
 fn answer(result: CallToolResult) -> Result<Answer, Error> {
     let content = result.content.into_iter().try_fold(Content::new(), append).map_err(Error::unsettled)?;
-    let is_text = content.parts().iter().all(|part| matches!(part, skills_runtime::Part::Text(_)));
+    let is_text = content.parts().iter().all(|part| matches!(part, Part::Text(_)));
     if result.is_error == Some(true) {
         let class =
             result.meta.and_then(|mut meta| serde_json::from_value(meta.0.remove(native::NAME)?).ok());
@@ -173,19 +174,47 @@ fn answer(result: CallToolResult) -> Result<Answer, Error> {
             text.as_deref().unwrap_or("The tool failed."),
         ));
     }
-    let text = content.to_string();
-    Ok(match result.structured_content {
-        _ if !is_text => content.into(),
-        // Where the text is the same JSON, it also has the keys in order.
-        Some(structured) => match serde_json::from_str::<&serde_json::value::RawValue>(&text) {
-            Ok(json) if serde_json::from_str::<Value>(&text).is_ok_and(|same| same == structured) => {
+    let texts: Vec<_> = content
+        .parts()
+        .iter()
+        .filter(|part| matches!(part, Part::Text(_)))
+        .map(ToString::to_string)
+        .collect();
+    let Some(structured) = result.structured_content else {
+        return Ok(match &texts[..] {
+            _ if !is_text => content.into(),
+            [] => ().into(),
+            _ => content.to_string().into(),
+        });
+    };
+    // Python's SDK wraps whatever is no object.
+    let wrapped =
+        structured.get("result").filter(|_| structured.as_object().is_some_and(|object| object.len() == 1));
+    let spelt = [Some(&structured), wrapped].into_iter().flatten().find(|value| spell(&texts, value));
+    Ok(match spelt {
+        None if texts.is_empty() && is_text => structured.into(),
+        None => content.text(structured.to_string()).into(),
+        Some(_) if !is_text => content.into(),
+        Some(Value::String(text)) if texts == [text.as_str()] => text.as_str().into(),
+        // The text has the keys in order.
+        Some(value) => match serde_json::from_str::<&RawValue>(&content.to_string()) {
+            Ok(json) if serde_json::from_str::<Value>(json.get()).is_ok_and(|same| same == *value) => {
                 json.into()
             }
-            _ => structured.into(),
+            _ => value.clone().into(),
         },
-        None if text.is_empty() => ().into(),
-        None => text.into(),
     })
+}
+
+/// Whether the texts say just what the value does: one for all of it, or one for each item.
+fn spell(texts: &[String], value: &Value) -> bool {
+    let spells = |text: &String, value: &Value| {
+        value == text || serde_json::from_str::<Value>(text).is_ok_and(|same| same == *value)
+    };
+    matches!(texts, [text] if spells(text, value))
+        || value.as_array().is_some_and(|items| {
+            items.len() == texts.len() && texts.iter().zip(items).all(|(text, item)| spells(text, item))
+        })
 }
 
 fn append(content: Content, block: ContentBlock) -> Result<Content, data_encoding::DecodeError> {
@@ -204,4 +233,28 @@ fn append(content: Content, block: ContentBlock) -> Result<Content, data_encodin
         },
         other => content.text(json!(other).to_string()),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn neither_text_nor_structured_content_is_lost_or_doubled() {
+        let cases = [
+            (&[r#"{"b":1,"a":2}"#][..], json!({ "a": 2, "b": 1 }), r#"{"b":1,"a":2}"#),
+            (&["The report."], json!({ "pages": 1 }), "The report.\n{\"pages\":1}"),
+            (&["a\nb"], json!({ "result": "a\nb" }), "a\nb"),
+            (&["1"], json!({ "result": [1] }), "[1]"),
+            (&["a", "b"], json!({ "result": ["a", "b"] }), r#"["a","b"]"#),
+            (&["5 left"], json!({ "result": 5 }), "5 left\n{\"result\":5}"),
+            (&[], json!({ "a": 1 }), r#"{"a":1}"#),
+        ];
+        for (texts, structured, expected) in cases {
+            let content: Vec<_> = texts.iter().map(|text| json!({ "type": "text", "text": text })).collect();
+            let result =
+                serde_json::from_value(json!({ "content": content, "structuredContent": structured }));
+            assert_eq!(super::answer(result.unwrap()).unwrap().text(), expected);
+        }
+    }
 }

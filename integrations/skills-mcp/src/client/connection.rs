@@ -87,8 +87,10 @@ impl Connection {
             Address::Url(url) => {
                 let mut headers = remote.header_map()?;
                 headers.entry(http::CONVERSATION).or_insert(conversation.try_into()?);
-                let client =
-                    reqwest::Client::builder().default_headers(headers).redirect(within_origin()).build()?;
+                let client = reqwest::Client::builder()
+                    .default_headers(headers)
+                    .redirect(within_origin(false))
+                    .build()?;
                 let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
                     .max_concurrent_requests(MAX_IN_FLIGHT)
                     .max_json_response_size(MAX_MESSAGE)
@@ -129,11 +131,14 @@ impl Connection {
     }
 }
 
-/// Follows redirects only within the origin that was asked, so that neither a key nor an argument goes elsewhere.
+/// Follows redirects only within the origin that was asked, so that neither a key nor an argument goes
+/// elsewhere. Unless the requests only read, it follows none that would turn one into a GET.
 #[doc(hidden)]
-pub fn within_origin() -> reqwest::redirect::Policy {
-    reqwest::redirect::Policy::custom(|attempt| {
-        if attempt.previous().first().is_some_and(|first| first.origin() == attempt.url().origin()) {
+pub fn within_origin(only_reads: bool) -> reqwest::redirect::Policy {
+    reqwest::redirect::Policy::custom(move |attempt| {
+        let is_at_home =
+            attempt.previous().first().is_some_and(|first| first.origin() == attempt.url().origin());
+        if is_at_home && (only_reads || matches!(attempt.status().as_u16(), 307 | 308)) {
             reqwest::redirect::Policy::default().redirect(attempt)
         } else {
             attempt.stop()

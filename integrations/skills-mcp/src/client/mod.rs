@@ -17,6 +17,7 @@ use tokio::task::JoinHandle;
 
 pub use connection::within_origin;
 pub use link::Link;
+pub use tools::portable;
 
 /// A hub, or any other MCP server, whose tools are to be called through a dispatcher.
 ///

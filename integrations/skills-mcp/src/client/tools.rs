@@ -19,13 +19,16 @@ pub(super) struct Tool {
     pub spec: SkillSpec,
 }
 
+/// With `_` for each character that some provider refuses.
+#[doc(hidden)]
+pub fn portable(name: &str) -> String {
+    name.replace(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '-')), "_")
+}
+
 pub(super) async fn list(connection: &Connection, prefix: &str) -> Result<Vec<Tool>, Cause> {
     let specs =
         if connection.is_native { of_ours(connection).await? } else { of_another(connection).await? };
-    let own_name = |name: &str| {
-        prefix.to_owned()
-            + &name.replace(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '-')), "_")
-    };
+    let own_name = |name: &str| prefix.to_owned() + &portable(name);
     // A tool that needs no new spelling keeps its name, so that another cannot take its place.
     let plain: HashSet<_> = specs.iter().map(|spec| format!("{prefix}{}", spec.name)).collect();
     let tools = specs.into_iter().filter_map(|mut spec| {
@@ -36,7 +39,8 @@ pub(super) async fn list(connection: &Connection, prefix: &str) -> Result<Vec<To
             return None;
         }
         spec.relations.iter_mut().for_each(|relation| relation.skill = own_name(&relation.skill));
-        spec.location = None;
+        // Another's result may be passed on as text or media, which would break its schema.
+        (spec.location, spec.output) = (None, spec.output.filter(|_| connection.is_native));
         Some(Tool { name, spec })
     });
     Ok(tools.collect())

@@ -8,6 +8,7 @@ use semver::Version;
 use skills_core::__private::ParamType;
 use skills_core::Caller;
 
+use super::policy::VersionRule;
 use super::versions::{Choice, newest_stable};
 use super::{AgentPolicy, Update};
 use crate::dispatch::admit;
@@ -27,6 +28,8 @@ pub(crate) struct Plan {
     pub revisions: BTreeMap<String, Revision>,
     /// Those of mounted skills.
     pub prefixes: BTreeSet<String>,
+    /// The skills that another service has now. It may change them, so no rule about one is an error.
+    pub mounted: BTreeSet<String>,
     pub layers: BTreeMap<String, Update>,
     pub has_built_ins: bool,
 }
@@ -40,7 +43,7 @@ pub(crate) struct Catalog {
     /// Without those that are disabled, and with the built-in ones.
     by_name: HashMap<String, Arc<Skill>>,
     agents: HashMap<String, Agent>,
-    pub(super) selector: OnceLock<Selector>,
+    pub(super) selector: OnceLock<Arc<Selector>>,
 }
 
 pub(super) struct Agent {
@@ -51,8 +54,8 @@ pub(super) struct Agent {
 
 impl Plan {
     pub fn new(registry: Registry) -> Self {
-        let (policies, disabled, revisions, prefixes, layers) = Default::default();
-        Self { registry, policies, disabled, revisions, prefixes, layers, has_built_ins: true }
+        let (policies, disabled, revisions, prefixes, mounted, layers) = Default::default();
+        Self { registry, policies, disabled, revisions, prefixes, mounted, layers, has_built_ins: true }
     }
 
     /// With its layers laid on, in the order of their names.
@@ -60,6 +63,10 @@ impl Plan {
         let mut plan = self.clone();
         while !plan.layers.is_empty() {
             std::mem::take(&mut plan.layers).into_values().try_for_each(|layer| layer.apply(&mut plan))?;
+        }
+        for (name, revision) in plan.revisions.iter_mut().filter(|(name, _)| plan.mounted.contains(*name)) {
+            let specs = plan.registry.versions_of(name).iter().filter_map(|skill| skill.prepared().ok());
+            specs.for_each(|prepared| revision.fit_to(&prepared.spec));
         }
         Ok(plan)
     }
@@ -160,7 +167,7 @@ impl Agent {
         registry: &Registry,
         findings: &mut Vec<Finding>,
     ) -> Self {
-        let mut choices = HashMap::default();
+        let (mut choices, mut unmet) = (HashMap::default(), Vec::new());
         for name in policy.names() {
             let versions = registry.versions_of(name);
             if versions.is_empty() {
@@ -169,6 +176,13 @@ impl Agent {
             } else if let Some(rule) = policy.versions.get(name) {
                 match Choice::new(versions, rule) {
                     Ok(choice) => drop(choices.insert(name.clone(), choice)),
+                    Err(fault) if plan.mounted.contains(name) => {
+                        tracing::warn!("for the agent `{agent}`, the mounted skill `{name}` {fault}");
+                        match Choice::new(versions, &VersionRule { canary: None, ..rule.clone() }) {
+                            Ok(choice) => drop(choices.insert(name.clone(), choice)),
+                            Err(_) => unmet.push(name.clone()),
+                        }
+                    }
                     Err(fault) => {
                         let held: Vec<_> = versions.iter().map(|skill| skill.version.to_string()).collect();
                         let finding =
@@ -178,6 +192,6 @@ impl Agent {
                 }
             }
         }
-        Self { policy, choices }
+        Self { policy: policy.deny(unmet), choices }
     }
 }

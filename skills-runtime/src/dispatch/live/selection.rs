@@ -12,12 +12,12 @@ use crate::{Dialect, Dispatcher, Manifest, Report, Search, Selection, Selector, 
 
 impl Catalog {
     /// Built on first use. A skill with an invalid schema is left out.
-    fn selector(&self) -> &Selector {
+    fn selector(&self) -> &Arc<Selector> {
         self.selector.get_or_init(|| {
             let sound: Vec<_> =
                 self.registry.skills().iter().filter(|skill| skill.prepared().is_ok()).cloned().collect();
             let specs = offers(&sound, &self.registry).into_iter().flatten().map(|offer| offer.spec);
-            Selector::new(&Manifest::new(specs.collect()))
+            Arc::new(Selector::new(&Manifest::new(specs.collect())))
         })
     }
 }
@@ -32,6 +32,11 @@ impl Dispatcher {
             self.consult(&mut search).await;
         }
         search.offered(top)
+    }
+
+    /// The index behind [`Dispatcher::select`]. It is for the host: it has every skill, whoever may use it.
+    pub fn selector(&self) -> Arc<Selector> {
+        Arc::clone(self.definitions().selector())
     }
 
     /// Only those that match, however few there are in all.

@@ -160,10 +160,9 @@ impl Step {
             }
             Self::Revise(name, revision) => {
                 known(&name)?;
-                plan.registry
-                    .versions_of(&name)
-                    .iter()
-                    .try_for_each(|skill| skill.revised(&revision).map(drop))?;
+                let mut own =
+                    plan.registry.versions_of(&name).iter().filter(|_| !plan.mounted.contains(&name));
+                own.try_for_each(|skill| skill.revised(&revision).map(drop))?;
                 plan.revisions.insert(name, *revision);
             }
             Self::Agent(name, policy) => drop(plan.policies.insert(name, policy)),
@@ -187,14 +186,15 @@ impl Step {
             })?,
             Self::Mount(prefix, mut skills) => {
                 skills.retain(|name| {
-                    let is_free = plan.registry.versions_of(name).is_empty()
-                        && BuiltIn::ALL.iter().all(|kind| kind.name() != name);
+                    let is_free =
+                        plan.registry.versions_of(name).is_empty() && BuiltIn::named(name).is_none();
                     if !is_free {
                         tracing::warn!(skill = name, "a mounted skill is left out, since its name is taken");
                     }
                     is_free
                 });
                 plan.prefixes.insert(prefix);
+                plan.mounted.extend(skills.names().map(Into::into));
                 Self::Add(skills).apply(plan)?;
             }
             Self::Layer(name, changes) => drop(plan.layers.insert(name, changes)),
@@ -244,6 +244,11 @@ impl Dispatcher {
     /// Every skill that it now has, as revised, whoever may use it.
     pub fn registry(&self) -> Registry {
         self.definitions().registry.clone()
+    }
+
+    /// The agents that have a policy.
+    pub fn agents(&self) -> Vec<String> {
+        self.shared.live().plan.policies.keys().cloned().collect()
     }
 
     /// Listens for updates.

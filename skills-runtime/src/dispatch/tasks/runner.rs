@@ -79,6 +79,11 @@ impl Runner {
         let is_saved = saved.is_ok();
         acknowledge(saved);
         if !is_saved {
+            // The write may land all the same, and must not be resumed for a caller who was refused.
+            if task.origin.arguments.is_some() && task.origin.resumptions == 0 {
+                self.save_end(TaskStatus::Failed(ErrorClass::Internal, "The task did not start.".into()))
+                    .await;
+            }
             return;
         }
         let mut call = self.call(notes);
@@ -117,14 +122,17 @@ impl Runner {
     }
 
     async fn end(&self, mut call: Call<'_>, ending: Result<Success, Stop>) {
-        const WHAT: &str = "the end of a task";
-        let (shared, outcome) = (&self.dispatcher.shared, call.conclude(ending));
-        let mut ended = self.task.clone();
-        ended.ended = Some(SystemTime::now());
-        ended.progress = self.local.latest.borrow().clone().or(ended.progress);
-        ended.status = status(shared, &outcome, &call.notes.secrets);
-        ended.origin.arguments = None;
+        let outcome = call.conclude(ending);
         call.record_and_wait(&outcome).await;
+        self.save_end(status(&self.dispatcher.shared, &outcome, &call.notes.secrets)).await;
+    }
+
+    async fn save_end(&self, status: TaskStatus) {
+        const WHAT: &str = "the end of a task";
+        let (shared, mut ended) =
+            (&self.dispatcher.shared, Task { ended: Some(SystemTime::now()), status, ..self.task.clone() });
+        ended.progress = self.local.latest.borrow().clone().or(ended.progress);
+        ended.origin.arguments = None;
         if !shared.tasks.endings.attempt(WHAT, async { shared.store.save_task(&ended).await }).await {
             shared.tasks.endings.insist(WHAT, || shared.store.save_task(&ended)).await;
         }

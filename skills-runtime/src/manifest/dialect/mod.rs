@@ -45,6 +45,18 @@ impl Provider {
     pub const ALL: [Self; 6] =
         [Self::OpenAi, Self::OpenAiResponses, Self::Anthropic, Self::Gemini, Self::Bedrock, Self::Mcp];
 
+    /// Its name on the command line, such as `openai-responses`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::OpenAi => "openai",
+            Self::OpenAiResponses => "openai-responses",
+            Self::Anthropic => "anthropic",
+            Self::Gemini => "gemini",
+            Self::Bedrock => "bedrock",
+            Self::Mcp => "mcp",
+        }
+    }
+
     /// The provider's strict mode, in which it holds the model to each schema. A skill that cannot
     /// be strict is sent plain, and the list's report says why. Gemini and MCP have no such mode
     /// for a tool, and their lists do not change.

@@ -32,7 +32,7 @@ async fn start(http: Http) -> String {
     url
 }
 
-fn client() -> reqwest::Client {
+pub fn client() -> reqwest::Client {
     // Shared, since each loads the system's certificates. A connection must not outlive its test's runtime.
     static CLIENT: LazyLock<reqwest::Client> =
         LazyLock::new(|| reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap());

@@ -1,4 +1,4 @@
-//! The embedded command line, both MCP transports, the hub, the agent loop and embeddings, from the outside.
+//! The embedded command line, both MCP transports, the hub, the inspector, the agent loop and embeddings, from the outside.
 
 #![allow(clippy::needless_pass_by_value, reason = "messages are built in place")]
 
@@ -8,6 +8,7 @@ mod embeddings;
 mod http;
 #[cfg(unix)]
 mod hub;
+mod inspector;
 mod mock;
 mod stdio;
 mod support;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use reqwest::StatusCode;
 use serde_json::json;
+use skills_inspector::usage::{Calls, Filter, Source};
 use skills_runtime::store::Store;
 use skills_store::{Database, Settings};
 
@@ -36,6 +37,7 @@ on_both_engines! {
     any_replica_answers_any_request: &format!("{ADA}[agents.bob]\ntoken_env = 'BOB_TOKEN'"),
     an_outage_gives_clean_errors_and_then_recovery: ADA,
     nothing_is_deleted_until_that_is_asked_for: ADA,
+    usage_is_read_from_the_store: ADA,
 }
 
 /// Started at once, so that both may find the database empty.
@@ -154,6 +156,24 @@ async fn an_outage_gives_clean_errors_and_then_recovery(site: Site) {
         has("greet", true) && has("ledger_post", false) && has("slow_compute", false)
     })
     .await;
+}
+
+async fn usage_is_read_from_the_store(site: Site) {
+    let hub = site.start().await;
+    hub.call("greet", json!({ "Name": "Ada" })).await.unwrap();
+    let id = hub.start_task("failing_job", json!({})).await;
+    hub.ended(&id).await;
+    let output = site.program(&["usage", "--json"]).env_remove("ADA_TOKEN").output().await.unwrap();
+    let total = &parse(&String::from_utf8(output.stdout).unwrap())["total"];
+    assert_eq!(["calls", "succeeded", "business", "repaired"].map(|key| &total[key]), [3, 2, 1, 1]);
+
+    let calls = Calls::read(&Source::new(site.location()), None).await.unwrap();
+    let latest =
+        calls.latest(&Filter { skill: Some("failing_job".into()), ..Filter::default() }, 0, 9).await.unwrap();
+    assert_eq!(
+        latest.concat().iter().map(|record| parse(record)["kind"].take()).collect::<Vec<_>>(),
+        ["call", "task_end"]
+    );
 }
 
 async fn sleep_past_the_lease() {

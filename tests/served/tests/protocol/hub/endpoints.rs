@@ -18,6 +18,7 @@ async fn service(elsewhere: String) -> (String, Seen) {
     let noted = Arc::clone(&seen);
     let handle = move |method: Method, uri: Uri, headers: HeaderMap, body: String| {
         let key = headers.get("authorization").map(|key| key.to_str().unwrap().to_owned());
+        let who = headers.get("cookie").map_or("", |who| who.to_str().unwrap()).to_owned();
         noted.lock().unwrap().push((format!("{method} {uri}"), headers, body));
         let json = [("content-type", "application/json; charset=utf-8")];
         let bytes = |kind, bytes: &'static [u8]| {
@@ -25,6 +26,9 @@ async fn service(elsewhere: String) -> (String, Seen) {
         };
         std::future::ready(match uri.path().rsplit('/').next().unwrap() {
             "moved" => status(302, &[("location", "/here")], ""),
+            "done" => status(303, &[("location", "/429")], ""),
+            "kept" => status(308, &[("location", "/here")], ""),
+            "who" => status(200, &[], who),
             "away" => status(307, &[("location", &elsewhere)], ""),
             "echo" => status(200, &json, json!({ "key": key }).to_string().replace('/', "\\/")),
             "huge" => status(200, &json, "x".repeat(5 << 20)),
@@ -53,7 +57,7 @@ http.query = { q = "about {topic}" }
 http.headers = { Authorization = "Bearer ${API_KEY}", Cookie = "who={who}" }
 parameters.item = { type = "string" }
 parameters.topic = { type = "string", optional = true }
-parameters.who = { type = "string", optional = true }
+parameters.who = { type = "string", optional = true, secret = true }
 parameters.tags = { type = "array", items = { type = "string" }, optional = true }
 parameters.limit = { type = "integer", maximum = 50, default = 10 }
 
@@ -90,7 +94,7 @@ async fn arguments_stay_text_and_get_every_check() {
     let (line, headers, _) = last();
     let item = "a%2Fb%3Fc%3Dd%26e%23f%20%40%E7%95%8C%252e%7Bwho%7D";
     assert_eq!(line, format!("GET /v1/{item}?fixed=1&q=about%20x%26fixed%3D2&tags=only&limit=10"));
-    assert_eq!(headers["cookie"], "who=a%3B admin=1%0D%0AX: y");
+    assert_eq!(headers["cookie"], "who=a%3B%20admin%3D1%0D%0AX%3A%20y");
     assert_eq!(headers["authorization"], format!("Bearer {KEY}"));
 
     hub.call("fetch", json!({ "item": "a", "limit": "20" })).await.unwrap();
@@ -123,6 +127,11 @@ async fn answers_are_bounded_and_keep_keys_and_internals_back() {
     let with = async |name, item| hub.call(name, json!({ "item": item })).await;
     assert!(with("fetch", "moved").await.unwrap().contains("phone"));
     assert_refused(with("post", "away").await, "may have taken effect");
+    assert_refused(with("post", "moved").await, "may have taken effect");
+    assert!(with("post", "done").await.unwrap().contains("took the request"));
+    assert!(with("post", "kept").await.unwrap().contains("phone"));
+    hub.call("fetch", json!({ "item": "who", "who": "ab,cd/efgh" })).await.unwrap();
+    assert_eq!(site.records().await.pop().unwrap().summary, "who=[hidden]");
     assert!(seen_elsewhere.lock().unwrap().is_empty());
 
     assert_eq!(with("fetch", "echo").await.unwrap(), r#"{"key":"Bearer [hidden]"}"#);

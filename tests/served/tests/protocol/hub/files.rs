@@ -28,6 +28,7 @@ async fn each_mistake_is_named_with_its_line() {
         ("[agents.a]\ntoken_sha256 = 'abc'".into(), 2, "64 hex digits"),
         (format!("{ADA}[agents.b]\ntoken_env = 'ADA_TOKEN'"), 7, "`ada` has the same token"),
         ("[agents.a]\n\nallow = ['npa']".into(), 3, "unknown skill `npa`"),
+        ("[agents.a]\ndeny = ['s_a.b']\n[servers.s]\nrun = ['true']".into(), 2, "would be `s_a_b`"),
         ("[agents.a]\npins.nap = '^2'".into(), 2, "no version that meets `^2`"),
         ("[agents.a]\ncanaries.nap = { version = '1.0.0', share = 10 }".into(), 2, "not from 0 to 1"),
         ("\n[overrides.npa]\ndisabled = true".into(), 2, "there is no skill `npa`"),

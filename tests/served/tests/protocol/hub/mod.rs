@@ -12,9 +12,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
+use futures_util::TryStreamExt;
 use serde_json::{Value, json};
 use skills_runtime::Record;
-use skills_store::Database;
+use skills_store::Records;
 use sqlx::Connection;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
@@ -125,12 +126,18 @@ impl Site {
     }
 
     async fn records(&self) -> Vec<Record> {
-        let mut chunks = Database::open(self.location()).await.unwrap().records(SystemTime::UNIX_EPOCH);
-        let mut records = Vec::new();
-        while let Some(chunk) = chunks.next().await.unwrap() {
-            records.extend(chunk.lines().map(|line| serde_json::from_str::<Record>(line).unwrap()));
-        }
-        records
+        let chunks: Vec<_> = Records::open(self.location())
+            .await
+            .unwrap()
+            .since(SystemTime::UNIX_EPOCH)
+            .try_collect()
+            .await
+            .unwrap();
+        chunks
+            .iter()
+            .flat_map(|chunk| chunk.lines())
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     fn ledger(&self) -> Vec<String> {

@@ -21,6 +21,7 @@ while read -r line; do
         {"name":"notes.add","description":"Add a note.","inputSchema":{"type":"object","properties":{"n":{"type":"integer","maximum":9}}}},
         {"name":"broken","description":"Has no sound schema.","inputSchema":{"type":"object","properties":{"n":{"type":"whole"}}}},
         {"name":"own","description":"Takes a name.","inputSchema":{"type":"object"}},
+        {"name":"old","description":"Is pinned away.","inputSchema":{"type":"object"}},
         {"name":"refuse","description":"Refuse.","inputSchema":{"type":"object"}},
         {"name":"die","description":"End the server.","inputSchema":{"type":"object"}}]}' ;;
     *'"n":7'*'"notes.add"'* | *'"notes.add"'*'"n":7'*) result='{"content":[{"type":"text","text":"added '"$GIVEN$ADA_TOKEN"'"}]}' ;;
@@ -34,8 +35,8 @@ done
 
 #[tokio::test]
 async fn another_servers_tools_get_the_same_checks_and_it_is_started_again() {
-    let server = "deny = ['f_later']\n[servers.f]\nrun = ['sh', 'server.sh']\nenv.GIVEN = 'given'\nscopes = ['files']\n\
-                  [agents.bob]\ntoken_env = 'BOB_TOKEN'\n[overrides.f_refuse]\ndescription = 'Say no.'\n";
+    let server = "deny = ['f_later']\npins.f_old = '^2'\n[servers.f]\nrun = ['sh', 'server.sh']\nenv.GIVEN = 'given'\nscopes = ['files']\n\
+                  [agents.bob]\ntoken_env = 'BOB_TOKEN'\n[overrides.f_refuse]\ndescription = 'Say no.'\nparameters.gone = 'x'\ncache = '1s'\n";
     let site = Site::new(&format!("{ADA}{server}{}", saying("f_own", "0.1.0", "ours")));
     std::fs::write(site.path("server.sh"), FOREIGN).unwrap();
     let hub = site.start().await;
@@ -46,6 +47,7 @@ async fn another_servers_tools_get_the_same_checks_and_it_is_started_again() {
     assert_eq!(hub.tool("f_refuse").await.unwrap()["description"], "Say no.");
     assert!(hub.tools("the-token-of-bob").await.iter().all(|tool| tool["name"] != "f_die"));
     assert!(hub.tool("f_broken").await.is_none() && hub.log().contains("f_broken"));
+    assert!(hub.tool("f_old").await.is_none());
     until(async || hub.log().contains("no server has the tool `f_later`")).await;
 
     assert_refused(hub.call("f_die", json!({})).await, "may have taken effect");
@@ -147,4 +149,17 @@ async fn a_mount_follows_changes_and_outlasts_a_crash_of_the_hub() {
 
     site.change(&hub, "[agents.bob]\ntoken_env = 'BOB_TOKEN'").await;
     until(async || !has("sale")).await;
+}
+
+#[tokio::test]
+async fn a_change_waits_for_its_new_server_and_holds_up_no_later_one() {
+    let site = Site::new(ADA);
+    let hub = site.start().await;
+    site.write(&format!("{ADA}[servers.slow]\nrun = ['sh', '-c', 'touch asked; sleep 600']"));
+    until(async || site.path("asked").exists()).await;
+    site.change(&hub, &format!("{ADA}[servers.f]\nrun = ['sh', 'server.sh']\nonly = ['notes.add']")).await;
+    until(async || hub.log().contains("the server `f` is out of reach")).await;
+    std::fs::write(site.path("server.sh"), FOREIGN).unwrap();
+    until(async || hub.tool("f_notes_add").await.is_some()).await;
+    assert!(hub.tool("f_die").await.is_none() && !hub.log().contains("`slow`"));
 }

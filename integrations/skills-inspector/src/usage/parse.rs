@@ -1,0 +1,267 @@
+//! From lines of JSON to rows. Only what a report needs is read, and little of it is copied.
+
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash};
+use std::io;
+use std::time::SystemTime;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use skills_runtime::{ErrorClass, Record, RecordKind};
+
+use super::Skipped;
+use super::names::{Interner, Name};
+use super::source::Chunk;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ending {
+    Succeeded,
+    Failed(ErrorClass),
+    /// A task that still runs, or a call whose process died.
+    Unfinished,
+}
+
+/// One call. Each `u64` but `offset` and `latency` is a digest, or 0 for none.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub time: i64,
+    pub offset: u64,
+    pub id: u64,
+    pub latency: u64,
+    pub task: u64,
+    /// Its agent, user and conversation.
+    pub stream: u64,
+    pub arguments: u64,
+    pub result: u64,
+    pub skill: Name,
+    pub version: Name,
+    pub agent: Name,
+    pub reason: Name,
+    /// Where its own are among all mentions.
+    pub mentions: [u32; 2],
+    pub ending: Ending,
+    pub has_run: bool,
+    pub has_conversation: bool,
+    pub is_empty: bool,
+}
+
+/// A parameter that was repaired or refused.
+#[derive(Clone, Copy)]
+pub(super) struct Mention {
+    pub path: Name,
+    pub kind: Name,
+    pub is_repair: bool,
+}
+
+impl Row {
+    /// A call that started a task went as the task did.
+    pub fn take_ending(&mut self, ending: Option<&Self>) {
+        match ending {
+            Some(end) => {
+                (self.ending, self.reason, self.latency, self.is_empty) =
+                    (end.ending, end.reason, end.latency, end.is_empty);
+            }
+            None if self.ending == Ending::Succeeded => self.ending = Ending::Unfinished,
+            None => {}
+        }
+        // Each answer names a new task.
+        self.result = 0;
+    }
+}
+
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+#[derive(Deserialize)]
+struct Repair<'a> {
+    kind: &'a str,
+    #[serde(borrow)]
+    path: Text<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound = "'de: 'a", expecting = "an audit record")]
+struct Line<'a> {
+    format_version: u32,
+    id: &'a str,
+    kind: RecordKind,
+    time: &'a str,
+    agent: Text<'a>,
+    user: Option<Text<'a>>,
+    conversation: Option<Text<'a>>,
+    request: Option<Text<'a>>,
+    skill: Text<'a>,
+    version: Option<&'a str>,
+    arguments: Option<&'a RawValue>,
+    #[serde(default)]
+    repairs: Vec<Repair<'a>>,
+    #[serde(default)]
+    faults: Vec<(&'a str, Text<'a>)>,
+    ran: bool,
+    task: Option<&'a str>,
+    summary: &'a RawValue,
+    class: Option<ErrorClass>,
+    reason: Option<&'a str>,
+    latency_us: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Parsed {
+    pub rows: Vec<Row>,
+    pub endings: Vec<Row>,
+    pub mentions: Vec<Mention>,
+    pub skipped: Option<Skipped>,
+    /// Also those before the time that was asked for.
+    pub records: usize,
+    lines: usize,
+}
+
+impl Parsed {
+    pub fn append(&mut self, mut later: Self) {
+        let before = index(&self.mentions);
+        self.rows.extend(
+            later.rows.iter().map(|row| Row { mentions: row.mentions.map(|at| at + before), ..*row }),
+        );
+        self.endings.append(&mut later.endings);
+        self.mentions.append(&mut later.mentions);
+        if let Some(skipped) = later.skipped {
+            self.skip(Skipped { first_line: self.lines + skipped.first_line, ..skipped });
+        }
+        (self.lines, self.records) = (self.lines + later.lines, self.records + later.records);
+    }
+
+    fn skip(&mut self, more: Skipped) {
+        match &mut self.skipped {
+            Some(skipped) => (skipped.lines, skipped.is_torn) = (skipped.lines + more.lines, false),
+            None => self.skipped = Some(more),
+        }
+    }
+
+    fn push(&mut self, line: &Line<'_>, time: i64, offset: u64, name: &mut impl FnMut(&str) -> Name) {
+        let first = index(&self.mentions);
+        let repairs = line.repairs.iter().map(|repair| (&repair.path, repair.kind, true));
+        for (path, kind, is_repair) in
+            repairs.chain(line.faults.iter().map(|(kind, path)| (path, *kind, false)))
+        {
+            self.mentions.push(Mention {
+                path: name(&without_indexes(&path.0)),
+                kind: name(kind),
+                is_repair,
+            });
+        }
+        let [user, conversation] = [line.user.as_ref(), line.conversation.as_ref().or(line.request.as_ref())]
+            .map(|text| text.map(|text| &text.0));
+        let row = Row {
+            time,
+            offset,
+            id: digest(line.id),
+            latency: line.latency_us,
+            task: line.task.map_or(0, digest),
+            stream: digest((&line.agent.0, user, conversation)),
+            arguments: digest(line.arguments.map(RawValue::get)),
+            // The words of an internal failure have a new reference each time.
+            result: if line.class == Some(ErrorClass::Internal) {
+                digest(line.reason)
+            } else {
+                digest(line.summary.get())
+            },
+            skill: name(&line.skill.0),
+            version: name(line.version.unwrap_or_default()),
+            agent: name(&line.agent.0),
+            reason: name(line.reason.unwrap_or_default()),
+            mentions: [first, index(&self.mentions)],
+            ending: if line.kind == RecordKind::Start {
+                Ending::Unfinished
+            } else {
+                line.class.map_or(Ending::Succeeded, Ending::Failed)
+            },
+            has_run: line.ran,
+            has_conversation: conversation.is_some(),
+            is_empty: matches!(line.summary.get(), r#""[]""# | r#""null""# | r#""{}""# | r#""""#),
+        };
+        if line.kind == RecordKind::TaskEnd { self.endings.push(row) } else { self.rows.push(row) }
+    }
+}
+
+fn index(mentions: &[Mention]) -> u32 {
+    mentions.len().try_into().unwrap_or(u32::MAX)
+}
+
+pub(super) fn digest(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value).max(1)
+}
+
+pub(super) fn micros(time: SystemTime) -> i64 {
+    time.duration_since(SystemTime::UNIX_EPOCH)
+        .map_or(0, |since| since.as_micros().try_into().unwrap_or(i64::MAX))
+}
+
+/// `lines[2].sku` counts as `lines[].sku`.
+fn without_indexes(path: &str) -> Cow<'_, str> {
+    if !path.contains('[') {
+        return path.into();
+    }
+    let piece = |piece: &'_ str| {
+        piece
+            .trim_start_matches(|c: char| c.is_ascii_digit())
+            .strip_prefix(']')
+            .map_or(piece.into(), |rest| format!("]{rest}"))
+    };
+    path.split('[').map(piece).collect::<Vec<String>>().join("[").into()
+}
+
+pub(super) fn trimmed(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii()
+}
+
+fn read(line: &[u8]) -> Result<(Line<'_>, i64), String> {
+    let text =
+        std::str::from_utf8(line).ok().filter(|text| !text.starts_with('\0')).ok_or("it is not UTF-8")?;
+    let line: Line<'_> =
+        serde_json::from_str(text).map_err(|error| error.to_string().replace(" line 1 column", " column"))?;
+    let time = humantime::parse_rfc3339(line.time).map_err(|_| "its time is not RFC 3339 in UTC")?;
+    Ok((line, micros(time)))
+}
+
+pub(super) fn id_of(line: &[u8]) -> Option<u64> {
+    read(line).ok().map(|(line, _)| digest(line.id))
+}
+
+pub(super) fn chunk(chunk: &Chunk, from: i64, interner: &Interner) -> io::Result<Parsed> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format_version: u32,
+    }
+    let (mut parsed, mut name, mut start) = (Parsed::default(), interner.local(), 0);
+    let unended = (!chunk.bytes.ends_with(b"\n")).then_some(chunk.bytes.len());
+    for end in memchr::memchr_iter(b'\n', &chunk.bytes).chain(unended) {
+        let (text, offset) = (trimmed(&chunk.bytes[start..end]), chunk.offset + start as u64);
+        (start, parsed.lines) = (end + 1, parsed.lines + 1);
+        if text.is_empty() {
+            continue;
+        }
+        let line = read(text);
+        let versioned = || serde_json::from_slice(text).map_or(0, |line: Versioned| line.format_version);
+        let version = line.as_ref().map_or_else(|_| versioned(), |(line, _)| line.format_version);
+        if version > Record::FORMAT_VERSION {
+            let newest = Record::FORMAT_VERSION;
+            return Err(io::Error::other(format!(
+                "it has records of format {version}, and this release reads up to {newest}; upgrade it"
+            )));
+        }
+        match line {
+            Ok((line, time)) => {
+                parsed.records += 1;
+                if time >= from {
+                    parsed.push(&line, time, offset, &mut name);
+                }
+            }
+            Err(cause) => {
+                let is_whole = serde_json::from_slice::<serde::de::IgnoredAny>(text).is_ok();
+                let is_torn = unended == Some(end) && text.starts_with(b"{") && !is_whole;
+                parsed.skip(Skipped { lines: 1, first_line: parsed.lines, cause, is_torn });
+            }
+        }
+    }
+    Ok(parsed)
+}

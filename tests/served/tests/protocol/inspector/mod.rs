@@ -1,0 +1,4 @@
+//! The inspector's server, and the usage report. The page itself is driven by `tests/browser`.
+
+mod page;
+mod usage;
