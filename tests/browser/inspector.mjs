@@ -15,7 +15,8 @@ const MARKUP = `<script>window.pwned=1</script><img src=x onerror="window.pwned=
 const [program, executablePath] = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), "inspector-"));
 
-const filler = (_, index) => `[[skills]]\nname = "filler_${index}"\ndescription = "Fill place ${index}."\nread_only = true\ncommand.run = ["true"]\n`;
+const filler = (_, index) =>
+  `[[skills]]\nname = "filler_${index}"\ndescription = "Fill place ${index}."\nread_only = true\ncommand.run = ["true"]\n`;
 writeFileSync(
   join(folder, "skills.toml"),
   `[agents.ada]
@@ -23,27 +24,41 @@ scopes = ["files"]
 [agents.bob]
 read_only = true
 pins.markup = "^1"
-${["1.0.0", "2.0.0"].map((version) => `[[skills]]
+${["1.0.0", "2.0.0"]
+  .map(
+    (version) => `[[skills]]
 name = "markup"
 version = "${version}"
-description = '''Forecast weather, wind and humidity. ${MARKUP}'''
+description = '''Forecast weather, wind and humidity in the sky. ${MARKUP}'''
 examples = [{ utterance = '''${MARKUP}''', arguments = { text = '''${MARKUP}''', id = 9007199254740993, place = { city = "Wien" } } }]
 read_only = true
 command = { run = ["cat"], json_in = true, json_out = true }
 parameters.text = { type = "string", description = '''${MARKUP}''' }
 parameters.id = { type = "integer", optional = true }
 parameters.loud = { type = "boolean", optional = true }
-parameters.place = { type = "object", optional = true, properties.city.type = "string" }`).join("\n")}
+parameters.place = { type = "object", optional = true, properties.city.type = "string" }`,
+  )
+  .join("\n")}
 [[skills]]
 name = "sky"
 description = '''Forecast humidity, wind and weather. ${MARKUP}'''
 command.run = ["touch", "touched"]
 ${Array.from({ length: 4000 }, filler).join("")}`,
 );
-const marked = { skill: MARKUP, version: undefined, class: "arguments", reason: "unknown_skill", summary: MARKUP, agent: MARKUP };
+const marked = {
+  skill: MARKUP,
+  version: undefined,
+  class: "arguments",
+  reason: "unknown_skill",
+  summary: MARKUP,
+  agent: MARKUP,
+};
 writeFileSync(join(folder, "audit.jsonl"), day([marked]) + '{"format_version":1,"id":"to');
 
-const server = spawn(program, ["inspect", "--config", "skills.toml", "--from", "audit.jsonl"], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
+const server = spawn(program, ["inspect", "--config", "skills.toml", "--from", "audit.jsonl"], {
+  cwd: folder,
+  stdio: ["ignore", "pipe", "ignore"],
+});
 const [url] = await once(createInterface(server.stdout), "line");
 const browser = await chromium.launch({ executablePath });
 after(async () => {
@@ -54,18 +69,28 @@ after(async () => {
 
 /** Fails on any error of the page, any request that leaves it, any script that ran, and any overflow. */
 function view(name, hash, drive) {
-  for (const [width, colorScheme] of [[1280, "light"], [390, "dark"]]) {
+  for (const [width, colorScheme] of [
+    [1280, "light"],
+    [390, "dark"],
+  ]) {
     test(`${name}, ${width} wide and ${colorScheme}`, async () => {
       const [page, faults] = [await browser.newPage({ viewport: { width, height: 800 }, colorScheme }), []];
-      page.setDefaultTimeout(90_000);
+      page.setDefaultTimeout(30_000);
       page.on("pageerror", (error) => faults.push(error.message));
       page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-      page.on("request", (request) => request.url().startsWith(url) || request.url().startsWith("data:") || faults.push(request.url()));
+      page.on(
+        "request",
+        (request) => request.url().startsWith(url) || request.url().startsWith("data:") || faults.push(request.url()),
+      );
       await page.goto(url + hash);
       const sees = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
       const press = (name) => page.getByRole("button", { name, exact: true }).first().click();
       await drive({ page, sees, press });
-      const state = await page.evaluate(() => [window.pwned, document.querySelectorAll("body script, main img[src=x]").length, document.documentElement.scrollWidth]);
+      const state = await page.evaluate(() => [
+        window.pwned,
+        document.querySelectorAll("body script, main img[src=x]").length,
+        document.documentElement.scrollWidth,
+      ]);
       assert.deepEqual([faults, state], [[], [undefined, 0, width]]);
       await page.close();
     });
@@ -86,7 +111,8 @@ view("the catalogue", "", async ({ page, sees, press }) => {
   await sees(".sent pre", '"function"');
   await press("Anthropic");
   await page.getByLabel("Strict").check();
-  await sees(".sent pre", /"input_schema".*"strict": true|"strict": true.*"input_schema"/s);
+  await sees(".sent pre", '"input_schema"');
+  await sees(".sent .findings", "the strict tools of one request");
   await page.locator("#agent").selectOption("bob");
   await sees(".notice", "it gets version 1.0.0");
 });

@@ -34,17 +34,21 @@ const TOKENS = /"(?:[^"\\]|\\.)*"(\s*:)?|[{[]\s*[}\]]|[{}[\],]|[^\s"{}[\],]+/g;
 
 /** Indents JSON without parsing it, so that its order and its numbers stay as they are. */
 export function json(text) {
-  const nodes = [];
-  let depth = 0;
-  const line = () => "\n" + "  ".repeat(Math.max(depth, 0));
-  for (const [token, colon] of text.matchAll(TOKENS)) {
-    if (token === "{" || token === "[") nodes.push(token + (depth++, line()));
-    else if (token === "}" || token === "]") nodes.push((depth--, line()) + token);
-    else if (token === ",") nodes.push(token + line());
-    else if (colon) nodes.push(h("span.key", token), " ");
-    else nodes.push(/^[{[]/.test(token) ? token : h(token[0] === '"' ? "span.string" : "span.literal", token));
+  const lines = [];
+  let [depth, line] = [0, null];
+  // Each line is a block, so that a long one wraps under its own indent.
+  function write(...nodes) {
+    if (!line) lines.push((line = h("", { style: { paddingLeft: `${2 * depth + 2}ch` } })));
+    line.append(...nodes);
   }
-  return h("pre.json", nodes);
+  for (const [token, colon] of text.matchAll(TOKENS)) {
+    if (token === "}" || token === "]") [depth, line] = [Math.max(depth - 1, 0), null];
+    if (colon) write(h("span.key", token), " ");
+    else write(/^[{}[\],]/.test(token) ? token : h(token[0] === '"' ? "span.string" : "span.literal", token));
+    if (token === "{" || token === "[") [depth, line] = [depth + 1, null];
+    else if (token === ",") line = null;
+  }
+  return h("pre.json", lines);
 }
 
 /** Every second piece is marked. */
@@ -68,7 +72,11 @@ export function table(headings, rows) {
   const side = (column) => (headings[column].startsWith(">") ? ".number" : "");
   const row = ([cells, open]) => {
     const actions = open && { tabindex: 0, onclick: open, onkeydown: (event) => event.key === "Enter" && open(event) };
-    return h("tr", actions, cells.map((cell, column) => h("td" + side(column), cell)));
+    return h(
+      "tr",
+      actions,
+      cells.map((cell, column) => h("td" + side(column), cell)),
+    );
   };
   const head = headings.map((heading, column) => h("th" + side(column), heading.replace(">", "")));
   return h(".scroll", h("table", h("thead", h("tr", head)), h("tbody", rows.map(row))));
@@ -86,7 +94,11 @@ export function tabs(labels, chosen, choose) {
 }
 
 export function select(attributes, options, chosen) {
-  const element = h("select", attributes, options.map(([value, label]) => h("option", { value }, label)));
+  const element = h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value }, label)),
+  );
   element.value = chosen;
   return element;
 }
@@ -117,7 +129,11 @@ export const spaced = (name) => name.replaceAll("_", " ");
 
 export function duration(microseconds) {
   if (microseconds == null) return "–";
-  const [size, unit] = [[60e6, "min"], [1e6, "s"], [1e3, "ms"]].find(([size]) => microseconds >= size) ?? [1, "µs"];
+  const [size, unit] = [
+    [60e6, "min"],
+    [1e6, "s"],
+    [1e3, "ms"],
+  ].find(([size]) => microseconds >= size) ?? [1, "µs"];
   return `${Number((microseconds / size).toPrecision(3))} ${unit}`;
 }
 

@@ -40,7 +40,10 @@ async function introduce() {
   session.agent = (about.agents.find(({ name }) => name === session.agent) ?? about.agents[0])?.name;
   document.title = `${about.title} · inspector`;
   fill(document.querySelector("#title"), about.title);
-  fill(agents, about.agents.map(({ name }) => h("option", { value: name }, name))).value = session.agent;
+  fill(
+    agents,
+    about.agents.map(({ name }) => h("option", { value: name }, name)),
+  ).value = session.agent;
 }
 
 agents.addEventListener("change", () => {

@@ -30,17 +30,33 @@ export async function playgroundView(parameters) {
   // One version for each name: the agent's, if it has one.
   const byName = new Map([...skills, ...skills.filter((skill) => !skill.hidden)].map((skill) => [skill.name, skill]));
   const { user, scopes } = session.about.agents.find(({ name }) => name === session.agent);
-  const picker = h("input.name", { list: "skills", "aria-label": "Skill", placeholder: "Type a skill's name", onfocus: () => picker.select() });
+  const picker = h("input.name", {
+    list: "skills",
+    "aria-label": "Skill",
+    placeholder: "Type a skill's name",
+    onfocus: () => picker.select(),
+  });
   picker.addEventListener("change", () => go("playground", { skill: picker.value }));
-  const who = [`as \`${session.agent}\``, user && `for \`${user}\``, `with ${scopes.length ? scopes.map((scope) => `\`${scope}\``).join(" ") : "no scopes"}`];
+  const who = [
+    `as \`${session.agent}\``,
+    user && `for \`${user}\``,
+    `with ${scopes.length ? scopes.map((scope) => `\`${scope}\``).join(" ") : "no scopes"}`,
+  ];
   const body = h("");
   function update({ skill: name = skills.find((skill) => !skill.hidden)?.name }) {
     picker.value = name ?? "";
     load(body, async () => (byName.has(name) ? bench(byName.get(name)) : empty("There is no such skill.")));
   }
   update(parameters);
-  const options = h("datalist", { id: "skills" }, [...byName.keys()].map((value) => h("option", { value })));
-  return { element: h(".page", h(".heading", picker, options, h("span.quiet", prose(who.filter(Boolean).join(" ")))), body), update };
+  const options = h(
+    "datalist",
+    { id: "skills" },
+    [...byName.keys()].map((value) => h("option", { value })),
+  );
+  return {
+    element: h(".page", h(".heading", picker, options, h("span.quiet", prose(who.filter(Boolean).join(" ")))), body),
+    update,
+  };
 }
 
 async function bench({ name, version, hidden }) {
@@ -72,7 +88,11 @@ async function bench({ name, version, hidden }) {
         const isOwn = (path) => path === field.dataset.path || path.startsWith(`${field.dataset.path}[`);
         field.classList.toggle("faulty", skill === name && outcome.faults.some(isOwn));
       }
-      return told(outcome, (skill, values) => run(skill, JSON.stringify(values)), skill === "query_task_result" && JSON.parse(text).task_id);
+      return told(
+        outcome,
+        (skill, values) => run(skill, JSON.stringify(values)),
+        skill === "query_task_result" && JSON.parse(text).task_id,
+      );
     });
   }
 
@@ -80,7 +100,9 @@ async function bench({ name, version, hidden }) {
     event.preventDefault();
     run(name, raw.hidden ? form.read() : raw.value);
   };
-  const examples = spec.examples?.map((example) => h("button.chip", { type: "button", onclick: () => use(example) }, `“${example.utterance}”`));
+  const examples = spec.examples?.map((example) =>
+    h("button.chip", { type: "button", onclick: () => use(example) }, `“${example.utterance}”`),
+  );
   const input = card(
     [h("span.grow", "Arguments"), tabs({ form: "Form", raw: "Raw text" }, "form", switchTo)],
     examples && h(".line.wrap", h("span.quiet", "Fill from"), examples),
@@ -90,8 +112,23 @@ async function bench({ name, version, hidden }) {
   );
   return [
     h("p.description", spec.description, " ", h("a", { href: link("catalogue", { skill: name, version }) }, "Details")),
-    hidden && h("p.notice", prose(`The agent \`${session.agent}\` does not get this: ${hidden}. You can see how it is refused.`)),
-    h(".columns", h("form", { onsubmit: submit, onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event) }, input), card("What the model gets", answer)),
+    hidden &&
+      h(
+        "p.notice",
+        prose(`The agent \`${session.agent}\` does not get this: ${hidden}. You can see how it is refused.`),
+      ),
+    h(
+      ".columns",
+      h(
+        "form",
+        {
+          onsubmit: submit,
+          onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event),
+        },
+        input,
+      ),
+      card("What the model gets", answer),
+    ),
   ];
 }
 
@@ -104,9 +141,18 @@ function confirmed(call, effects, spec) {
         "form.stack",
         { method: "dialog" },
         h("h2", prose(`Run \`${call.skill}\` for real?`)),
-        h("p", prose(`This runs as \`${call.agent}\`, on the program's own data: ${effects}.`)),
+        h("p", prose(`It runs as \`${call.agent}\`, on the program's own data.`)),
+        h(
+          ".line",
+          effects.split(", ").map((effect) => badge(effect, "warning")),
+        ),
         !hasSecret && h("pre", call.arguments),
-        h(".line", h("span.grow"), h("button", { autofocus: true }, "Cancel"), h("button.danger", { value: "yes" }, "Run it")),
+        h(
+          ".line",
+          h("span.grow"),
+          h("button", { autofocus: true }, "Cancel"),
+          h("button.danger", { value: "yes" }, "Run it"),
+        ),
       ),
     );
     question.addEventListener("close", () => resolve(question.returnValue === "yes"));
@@ -116,7 +162,8 @@ function confirmed(call, effects, spec) {
 function told(outcome, follow, polled) {
   const { text, repairs, reason, cause, handle } = outcome;
   const task = outcome.task ?? (text.startsWith('{"status":"running"') && polled);
-  const media = ({ type, base64 }) => h(type.startsWith("audio") ? "audio" : "img", { src: `data:${type};base64,${base64}`, controls: true, alt: type });
+  const media = ({ type, base64 }) =>
+    h(type.startsWith("audio") ? "audio" : "img", { src: `data:${type};base64,${base64}`, controls: true, alt: type });
   const output = h(".output", h("pre", text));
   const indent = (mode) => fill(output, mode === "exact" ? h("pre", text) : json(text));
   const isJson = !reason && !handle && /^[{[].*[}\]]$/s.test(text);
@@ -126,14 +173,28 @@ function told(outcome, follow, polled) {
       ".line.wrap",
       reason ? [badge(outcome.class, outcome.class), badge(spaced(reason))] : badge("succeeded", "good"),
       outcome.is_cached && badge("cached"),
-      h("span.quiet.grow", [outcome.version, duration(outcome.microseconds), plural(outcome.tokens, "token")].filter(Boolean).join(" · ")),
+      h(
+        "span.quiet.grow",
+        [outcome.version, duration(outcome.microseconds), plural(outcome.tokens, "token")].filter(Boolean).join(" · "),
+      ),
       isJson && tabs({ indented: "Indented", exact: "Exact" }, "indented", indent),
     ),
-    repairs.length > 0 && h("ul.findings.repairs", repairs.map(({ kind, path }) => h("li", badge("repaired", "note"), h("p", path && [h("code", path), " "], REPAIRS[kind] ?? spaced(kind))))),
+    repairs.length > 0 &&
+      h(
+        "ul.findings.repairs",
+        repairs.map(({ kind, path }) =>
+          h("li", badge("repaired", "note"), h("p", path && [h("code", path), " "], REPAIRS[kind] ?? spaced(kind))),
+        ),
+      ),
     output,
     outcome.media.map(media),
     cause && h(".notice", h("p.quiet", "The cause, which the model is not told"), h("pre", cause)),
     handle && h("button", { onclick: () => follow("read_more", { handle }) }, "Read more"),
-    task && h("button", { onclick: () => follow("query_task_result", { task_id: task, wait_seconds: 5 }) }, "Ask for the result"),
+    task &&
+      h(
+        "button",
+        { onclick: () => follow("query_task_result", { task_id: task, wait_seconds: 5 }) },
+        "Ask for the result",
+      ),
   ];
 }
