@@ -44,7 +44,8 @@ mod view;
 use std::io::Write;
 
 use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches};
+pub use clap;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use skills_runtime::{DispatcherBuilder, Report};
 
 use cli::{Cli, Command, Exit};
@@ -81,13 +82,17 @@ pub fn main(builder: impl Into<Program>) -> ! {
 /// ```
 #[must_use]
 pub struct Program {
-    builder: Result<DispatcherBuilder, Report>,
+    /// Adds the program's own options.
+    extend: fn(clap::Command) -> clap::Command,
+    builder: Build,
     identity: Option<(String, String)>,
 }
 
+type Build = Box<dyn FnOnce(&ArgMatches) -> Result<DispatcherBuilder> + Send>;
+
 impl From<Result<DispatcherBuilder, Report>> for Program {
     fn from(builder: Result<DispatcherBuilder, Report>) -> Self {
-        Self { builder, identity: None }
+        Self { extend: |command| command, builder: Box::new(|_| Ok(builder?)), identity: None }
     }
 }
 
@@ -98,6 +103,40 @@ impl From<DispatcherBuilder> for Program {
 }
 
 impl Program {
+    /// For a program with options of its own, or a set-up that can fail. An option that is not
+    /// required may also come after the command, but not after a skill's name.
+    ///
+    /// ```no_run
+    /// use skills_cli::{Program, clap};
+    /// use skills_runtime::{Dispatcher, Registry};
+    ///
+    /// struct Notes(String);
+    ///
+    /// #[derive(clap::Args)]
+    /// struct Options {
+    ///     /// The file of notes
+    ///     #[arg(long, default_value = "notes.txt")]
+    ///     notes: std::path::PathBuf,
+    /// }
+    ///
+    /// Program::with_options(|options: Options| {
+    ///     Ok(Dispatcher::builder(Registry::linked()?).state(Notes(std::fs::read_to_string(options.notes)?)))
+    /// })
+    /// .main()
+    /// ```
+    pub fn with_options<O: clap::Args>(
+        build: impl FnOnce(O) -> Result<DispatcherBuilder> + Send + 'static,
+    ) -> Self {
+        let extend = |command: clap::Command| {
+            let own = O::augment_args(clap::Command::new(""));
+            let anywhere = |option: &clap::Arg| {
+                option.clone().global(!option.is_required_set()).help_heading("For this program")
+            };
+            command.args(own.get_arguments().map(anywhere))
+        };
+        Self { extend, builder: Box::new(|matches| build(O::from_arg_matches(matches)?)), identity: None }
+    }
+
     /// Its name and version. By default it has the name of its file, and no version.
     pub fn identity(self, name: impl Into<String>, version: impl Into<String>) -> Self {
         Self { identity: Some((name.into(), version.into())), ..self }
@@ -105,16 +144,17 @@ impl Program {
 
     /// See [`main`].
     pub fn main(self) -> ! {
-        let mut command = Cli::command();
+        let mut command = (self.extend)(Cli::command());
         if let Some((name, version)) = self.identity.clone() {
             command = command.name(name).version(version);
         }
-        let cli = Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
+        let matches = command.get_matches();
+        let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         // A runtime cannot start inside another, which the program's `main` may have.
         let ran = if tokio::runtime::Handle::try_current().is_ok() {
-            std::thread::spawn(|| self.run(cli)).join().unwrap_or(Ok(Exit::Internal))
+            std::thread::spawn(move || self.run(cli, &matches)).join().unwrap_or(Ok(Exit::Internal))
         } else {
-            self.run(cli)
+            self.run(cli, &matches)
         };
         let exit = ran.unwrap_or_else(|error| {
             terminal::complain(&error);
@@ -124,10 +164,10 @@ impl Program {
         std::process::exit(exit as i32)
     }
 
-    fn run(self, Cli { command, common }: Cli) -> Result<Exit> {
-        let builder = self.builder?;
+    fn run(self, Cli { command, common }: Cli, matches: &ArgMatches) -> Result<Exit> {
         let runtime = host::runtime(&command)?;
         let ran = runtime.block_on(async {
+            let builder = (self.builder)(matches)?;
             match command {
                 Command::List => host::list(builder, &common).await,
                 Command::Call(call) => call::run(builder, common, call).await,

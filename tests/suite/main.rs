@@ -15,6 +15,7 @@ mod context;
 mod declaring;
 mod dialects;
 mod diff;
+mod docs;
 mod errors;
 mod faults;
 mod limits;

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use crate::{median, run, workspace};
+use crate::median;
+use crate::programs::{output, run, workspace};
 
 const TOOLS: usize = 200;
 
@@ -130,7 +131,7 @@ fn rebuild(package: &Path, source: &str, subcommand: &str) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-pub fn compare(subcommands: &[&str]) {
+pub fn compare(subcommand: &str) {
     let packages = SYSTEMS.each_ref().map(|system| {
         let package = workspace().join("target/compile").join(system.name);
         fs::create_dir_all(&package).unwrap();
@@ -150,32 +151,41 @@ pub fn compare(subcommands: &[&str]) {
     println!(
         "\n| {TOOLS} tools | skills | rmcp | rig | Faster than the quicker peer |\n|---|---|---|---|---|"
     );
-    for &subcommand in subcommands {
-        // A check is short, and so more at the mercy of the machine.
-        let rounds = if subcommand == "check" { 5 } else { 3 };
-        for package in &packages {
-            rebuild(package, "", subcommand);
-        }
-        for (types, shares_types, borrows) in [
-            ("shared types", true, false),
-            ("shared types, ours with a `&str`", true, true),
-            ("types of their own", false, false),
-        ] {
-            let mut sources = SYSTEMS.each_ref().map(|system| source(system, shares_types));
-            if borrows {
-                sources[0] = sources[0]
-                    .replace("] since: String", "] since: &str")
-                    .replace("{ since,", "{ since: since.into(),");
-            }
-            let mut samples = [const { Vec::new() }; 3];
-            for index in (0..3).cycle().take(3 * rounds) {
-                samples[index].push(rebuild(&packages[index], &sources[index], subcommand));
-            }
-            let [ours, rmcp, rig] = samples.map(median);
-            println!(
-                "| `cargo {subcommand}`, {types} | {ours:.2} s | {rmcp:.2} s | {rig:.2} s | {:.1}× |",
-                rmcp.min(rig) / ours
-            );
-        }
+    // A check is short, and so more at the mercy of the machine.
+    let rounds = if subcommand == "check" { 5 } else { 3 };
+    for package in &packages {
+        rebuild(package, "", subcommand);
     }
+    for (types, shares_types, borrows) in [
+        ("shared types", true, false),
+        ("shared types, ours with a `&str`", true, true),
+        ("types of their own", false, false),
+    ] {
+        let mut sources = SYSTEMS.each_ref().map(|system| source(system, shares_types));
+        if borrows {
+            sources[0] = sources[0]
+                .replace("] since: String", "] since: &str")
+                .replace("{ since,", "{ since: since.into(),");
+        }
+        let mut samples = [const { Vec::new() }; 3];
+        for index in (0..3).cycle().take(3 * rounds) {
+            samples[index].push(rebuild(&packages[index], &sources[index], subcommand));
+        }
+        let [ours, rmcp, rig] = samples.map(median);
+        println!(
+            "| `cargo {subcommand}`, {types} | {ours:.2} s | {rmcp:.2} s | {rig:.2} s | {:.1}× |",
+            rmcp.min(rig) / ours
+        );
+    }
+    if subcommand == "check" {
+        let [ours, rmcp, rig] = packages.each_ref().map(|package| crates(package, &[]) - 1);
+        println!("| Crates in a program | {ours} | {rmcp} | {rig} | |");
+        println!("| Crates to declare only | {} | | | |", crates(&packages[0], &["-p", "skills-core"]));
+    }
+}
+
+fn crates(package: &Path, selection: &[&str]) -> usize {
+    let tree = ["tree", "--edges", "normal,build", "--prefix", "none"];
+    let listed = output(Command::new(env!("CARGO")).current_dir(package).args(tree).args(selection));
+    listed.lines().map(|line| line.trim_end_matches(" (*)")).collect::<std::collections::HashSet<_>>().len()
 }

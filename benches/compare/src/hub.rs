@@ -4,7 +4,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::mcp::{STATELESS, Server, call, connect, post, stateless_headers};
-use crate::{build_binary, median, workspace};
+use crate::medians;
+use crate::programs::{build_binary, workspace};
 
 const CLIENTS: usize = 64;
 const ROUNDS: usize = 3;
@@ -48,9 +49,7 @@ fn rows(program: &Path, title: &str, config: Option<&Path>, replicas: usize) {
         ("a task started", "add_later", small),
     ];
     for (workload, tool, arguments) in calls {
-        let rounds: Vec<_> = (0..ROUNDS).map(|_| load(&addresses, tool, arguments)).collect();
-        let [rate, p50, p99] =
-            [0, 1, 2].map(|figure| median(rounds.iter().map(|round| round[figure]).collect()));
+        let [rate, p50, p99] = medians(ROUNDS, || load(&addresses, tool, arguments));
         println!("| {title} | {workload} | {rate:.0} | {p50:.1} | {p99:.1} |");
     }
 }

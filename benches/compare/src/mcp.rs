@@ -3,10 +3,11 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Instant;
 
-use crate::{build_binary, median, program};
+use crate::median;
+use crate::programs::{build_binary, fastmcp, program};
 
 const ROUNDS: usize = 5;
 const CONNECTIONS: usize = 16;
@@ -32,15 +33,15 @@ pub struct Server(Child);
 
 impl Server {
     pub fn spawn(path: &Path, arguments: &[&str]) -> Self {
-        Self(
-            program(path)
-                .args(arguments)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped())
-                .spawn()
-                .unwrap(),
-        )
+        Self::of(program(path).args(arguments))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+    }
+
+    pub fn first_line(&mut self) -> String {
+        BufReader::new(self.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap()
     }
 
     /// Where it says that it listens. What it says later is passed on.
@@ -114,8 +115,12 @@ pub fn stateless_headers(tool: &str) -> String {
 
 /// Gives the head, in lower case, and the body.
 pub fn post(stream: &mut BufReader<TcpStream>, headers: &str, body: &str) -> (String, String) {
+    post_to(stream, "/mcp", headers, body)
+}
+
+pub fn post_to(stream: &mut BufReader<TcpStream>, path: &str, headers: &str, body: &str) -> (String, String) {
     let request = format!(
-        "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n\
+        "POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n\
          Accept: application/json, text/event-stream\r\n{headers}Content-Length: {}\r\n\r\n{body}",
         body.len()
     );
@@ -184,13 +189,23 @@ pub fn throughput() {
         ("HTTP, 2026-07-28", over_http::<false>, 8_000),
         ("HTTP, with sessions", over_http::<true>, 8_000),
     ];
-    println!("\n| Calls a second | Call | skills | rmcp | Faster |\n|---|---|---|---|---|");
+    println!(
+        "\n| Calls a second | Call | skills | rmcp | FastMCP | Faster than rmcp |\n|---|---|---|---|---|---|"
+    );
     for (title, way, count) in ways {
         for (workload, tool, arguments) in workloads::calls() {
-            let count = if workload == "large" { 320 } else { count };
+            let count = match workload {
+                "small" | "typical" => count,
+                "large" | "large result" => 320,
+                _ => 32,
+            };
+            let python = title
+                .starts_with("stdio")
+                .then(|| count.min(1000) as f64 / way(&fastmcp(), tool, &arguments, count.min(1000)));
+            let python = python.map_or_else(String::new, |rate| format!("{rate:.0}"));
             let [[ours, rmcp]] =
                 side_by_side(&servers, |path| [count as f64 / way(path, tool, &arguments, count)]);
-            println!("| {title} | {workload} | {ours:.0} | {rmcp:.0} | {:.1}× |", ours / rmcp);
+            println!("| {title} | {workload} | {ours:.0} | {rmcp:.0} | {python} | {:.1}× |", ours / rmcp);
         }
     }
 }

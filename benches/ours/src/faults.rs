@@ -1,10 +1,7 @@
 //! What repaired and refused calls cost beside valid ones, and how that grows with their size.
 
-use std::alloc::System;
-
-use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 use skills_runtime::{Caller, Dispatcher, skill, skill_type};
-use workloads::{TYPICAL, lines, time};
+use workloads::{TYPICAL, heap_use, lines, time};
 
 #[skill_type]
 #[serde(untagged, deny_unknown_fields)]
@@ -72,14 +69,9 @@ pub async fn measure(dispatcher: &Dispatcher, caller: &Caller) {
         print!("| {case} |");
         for arguments in [40_000, 400_000, 4_000_000].map(arguments) {
             let (nanoseconds, bytes) = (row(tool, &arguments, is_error).await, arguments.len() as f64);
-            HEAP.reset_peak_memory();
-            drop(dispatcher.call(caller, tool, &arguments).await);
-            print!(" {:.1} ns, {:.1} B |", nanoseconds / bytes, HEAP.get_peak_memory() as f64 / bytes);
+            let [_, peak] = heap_use(dispatcher.call(caller, tool, &arguments)).await;
+            print!(" {:.1} ns, {:.1} B |", nanoseconds / bytes, peak as f64 / bytes);
         }
         println!();
     }
 }
-
-/// Counting costs time, so only the build that measures memory installs it.
-#[cfg_attr(feature = "heap", global_allocator)]
-static HEAP: PeakMemAlloc<System> = PeakMemAlloc::new(System);

@@ -15,14 +15,12 @@ fn main() {
     }
     let dispatcher = Dispatcher::builder(Registry::linked().unwrap()).build().unwrap();
     let caller = Caller::new("bench");
-    workloads::on_one_thread(async {
-        if std::env::args().any(|argument| argument == "faults") {
-            return faults::measure(&dispatcher, &caller).await;
+    match std::env::args().nth(1).as_deref() {
+        Some("faults") => workloads::on_one_thread(faults::measure(&dispatcher, &caller)),
+        Some("policies") => workloads::on_one_thread(policies::measure()),
+        _ => {
+            let connect = || async |tool, arguments: &str| dispatcher.call(&caller, tool, arguments).await;
+            workloads::compare_with_floor("skills", connect, |outcome| outcome.whole_text().into());
         }
-        if std::env::args().any(|argument| argument == "policies") {
-            return policies::measure().await;
-        }
-        let call = async |tool, arguments: &str| dispatcher.call(&caller, tool, arguments).await;
-        workloads::compare_with_floor("skills", call, |outcome| outcome.text().into()).await;
-    });
+    }
 }

@@ -1,4 +1,4 @@
-//! What each policy adds to the typical call.
+//! What each policy adds to the typical call, and to one with a large result.
 
 use std::time::Duration;
 
@@ -23,10 +23,23 @@ async fn redacted(
     workloads::search(since, status, customer, limit, with_items)
 }
 
+/// List orders.
+#[skill(name = "list", version = "1.0.0-sync", read_only)]
+fn list_on_a_thread(count: u32) -> Found {
+    workloads::list(count)
+}
+
+/// List orders.
+#[skill(name = "list", version = "1.0.0-redacted", read_only, redact("orders.placed_on"))]
+async fn list_redacted(count: u32) -> Found {
+    workloads::list(count)
+}
+
 pub async fn measure() {
     let plain = || Dispatcher::builder(Registry::linked().unwrap());
-    let pinned =
-        |version: &str| plain().agent("bench", skills_runtime::AgentPolicy::new().pin("search", version));
+    let pinned = |version: &str| {
+        plain().agent("bench", skills_runtime::AgentPolicy::new().pin("search", version).pin("list", version))
+    };
     let log = std::env::temp_dir().join(format!("skills-audit-{}.jsonl", std::process::id()));
     let (caller, talking) = (Caller::new("bench"), Caller::new("bench").user("u").conversation("c"));
     let rows: [(&str, DispatcherBuilder, &Caller); 10] = [
@@ -43,20 +56,30 @@ pub async fn measure() {
     ];
     let arguments = workloads::TYPICAL;
     // Two calls in turn, since one over and over would be refused as a loop.
-    let both = [arguments.replace("true", "false"), arguments.replace("false", "true")];
-    println!("\n| Typical call | Time |\n|---|---|");
+    let listing = |count: u32| [count, count + 1].map(|count| format!(r#"{{"count":{count}}}"#));
+    let columns = [
+        ("search", [arguments.replace("true", "false"), arguments.to_owned()], 5000),
+        ("list", listing(1000), 40),
+        ("list", listing(10_000), 4),
+    ];
+    println!("\n| Microseconds | Typical | Large result | × 10 |\n|---|---|---|---|");
     for (policy, builder, caller) in rows {
         let dispatcher = builder.build().unwrap();
-        let mut rounds = Vec::new();
-        for _ in 0..9 {
-            let start = std::time::Instant::now();
-            for arguments in both.iter().cycle().take(5000) {
-                assert!(!dispatcher.call(caller, "search", arguments).await.is_error());
+        print!("| {policy} |");
+        for (tool, both, calls) in &columns {
+            let mut rounds = Vec::new();
+            for _ in 0..9 {
+                let start = std::time::Instant::now();
+                for arguments in both.iter().cycle().take(*calls as usize) {
+                    assert!(!dispatcher.call(caller, tool, arguments).await.is_error());
+                }
+                rounds.push(start.elapsed() / *calls);
             }
-            rounds.push(start.elapsed() / 5000);
+            rounds.sort();
+            let micros = rounds[rounds.len() / 2].as_secs_f64() * 1e6;
+            print!(" {micros:.*} |", if micros < 100.0 { 2 } else { 0 });
         }
-        rounds.sort();
-        println!("| {policy} | {:.2} µs |", rounds[rounds.len() / 2].as_secs_f64() * 1e6);
+        println!();
     }
     std::fs::remove_file(log).unwrap();
 }

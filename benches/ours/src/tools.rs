@@ -27,6 +27,12 @@ async fn total(lines: &[Line]) -> Total {
     workloads::total(lines)
 }
 
+/// List orders.
+#[skill]
+async fn list(count: u32) -> Found {
+    workloads::list(count)
+}
+
 /// Add two integers, and change nothing.
 #[cfg(feature = "hub")]
 #[skill(read_only)]

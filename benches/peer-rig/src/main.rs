@@ -41,14 +41,67 @@ macro_rules! fillers {
 }
 workloads::with_fillers!(fillers);
 
-fn main() {
+#[rig_tool(description = "List orders.")]
+async fn list(count: u32) -> Result<Found, ToolExecutionError> {
+    Ok(workloads::list(count))
+}
+
+#[cfg(feature = "thousand")]
+seq_macro::seq!(N in 1..=900 {
+    #(
+        #[rig_tool(description = "Search orders.")]
+        async fn search~N(
+            since: String,
+            status: workloads::Own<N, Status>,
+            customer: Option<String>,
+            limit: Option<u32>,
+            with_items: bool,
+        ) -> Result<workloads::Own<N, Found>, ToolExecutionError> {
+            Ok(workloads::Own(workloads::search(&since, status.0, customer, limit.unwrap_or(20), with_items)))
+        }
+    )*
+
+    fn add_searches(tools: &mut ToolSet) {
+        #(tools.add_tool(Search~N);)*
+    }
+});
+
+fn tools() -> ToolSet {
     let mut tools = ToolSet::default();
     tools.add_tool(Sum);
     tools.add_tool(Search);
     tools.add_tool(TotalLines);
+    tools.add_tool(List);
     add_fillers(&mut tools);
-    let mut context = ToolContext::default();
-    let call =
-        async |tool, arguments: &str| tools.execute(tool, arguments, &mut context).await.output().render();
-    workloads::on_one_thread(workloads::compare_with_floor("rig", call, String::clone));
+    #[cfg(feature = "thousand")]
+    add_searches(&mut tools);
+    tools
+}
+
+fn main() {
+    if std::env::args().nth(1).as_deref() == Some("registry") {
+        let start = async || {
+            let tools = tools();
+            assert!(
+                tools
+                    .execute("search", workloads::TYPICAL, &mut ToolContext::default())
+                    .await
+                    .output()
+                    .render()
+                    .contains("orders")
+            );
+            tools
+        };
+        return workloads::time_registry(start, async |tools| {
+            serde_json::to_string(&tools.tool_definitions()).unwrap()
+        });
+    }
+    let tools = &tools();
+    let connect = || {
+        let mut context = ToolContext::default();
+        async move |tool, arguments: &str| {
+            tools.execute(tool, arguments, &mut context).await.output().render()
+        }
+    };
+    workloads::compare_with_floor("rig", connect, String::clone);
 }

@@ -6,16 +6,33 @@ mod tools;
 use std::sync::Arc;
 
 use rmcp::ServiceExt;
+use rmcp::handler::server::tool::ToolRouter;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService, stdio};
 use tools::Server;
 
-#[tokio::main]
-async fn main() {
+fn router() -> Arc<ToolRouter<Server>> {
     let router = Server::structured() + Server::fillers();
     #[cfg(feature = "thousand")]
     let router = router + Server::searches();
-    let router = Arc::new(router);
+    Arc::new(router)
+}
+
+fn main() {
+    if std::env::args().nth(1).as_deref() != Some("registry") {
+        return serve();
+    }
+    let start = async || {
+        let router = router();
+        drop(tools::connect(&router)("search", workloads::TYPICAL).await);
+        router
+    };
+    workloads::time_registry(start, async |router| serde_json::to_string(&router.list_all()).unwrap());
+}
+
+#[tokio::main]
+async fn serve() {
+    let router = router();
     if !std::env::args().any(|argument| argument == "--http") {
         Server(router).serve(stdio()).await.unwrap().waiting().await.unwrap();
         return;

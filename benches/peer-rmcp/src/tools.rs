@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use rmcp::handler::server::tool::ToolRouter;
+use rmcp::handler::server::tool::{ToolCallContext, ToolRouter};
 use rmcp::handler::server::wrapper::{Json, Parameters};
+use rmcp::model::{CallToolRequestParams, CallToolResponse, RequestId};
+use rmcp::service::{RequestContext, serve_directly};
 use rmcp::{ServerHandler, tool, tool_handler, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -37,7 +39,27 @@ struct Lines {
     lines: Vec<Line>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct List {
+    count: u32,
+}
+
 pub struct Server(pub Arc<ToolRouter<Self>>);
+
+/// A way to call a router with no transport. It needs a runtime.
+pub fn connect(
+    router: &Arc<ToolRouter<Server>>,
+) -> impl AsyncFnMut(&'static str, &str) -> CallToolResponse + use<> {
+    let ((client, transport), server) = (tokio::io::duplex(64), Server(Arc::clone(router)));
+    let service = serve_directly(Server(Arc::default()), transport, None);
+    let context = RequestContext::new(RequestId::Number(1), service.peer().clone());
+    async move |tool, arguments: &str| {
+        let _open = (&client, &service);
+        let request =
+            CallToolRequestParams::new(tool).with_arguments(serde_json::from_str(arguments).unwrap());
+        server.0.call(ToolCallContext::new(&server, request, context.clone())).await.unwrap()
+    }
+}
 
 #[tool_handler(router = self.0)]
 impl ServerHandler for Server {}
@@ -58,6 +80,11 @@ impl Server {
     async fn total(&self, Parameters(Lines { lines }): Parameters<Lines>) -> Json<Total> {
         Json(workloads::total(&lines))
     }
+
+    #[tool(description = "List orders.")]
+    async fn list(&self, Parameters(List { count }): Parameters<List>) -> Json<Found> {
+        Json(workloads::list(count))
+    }
 }
 
 /// rmcp's quickest form: no output schema and no structured content.
@@ -76,6 +103,11 @@ impl Server {
     #[tool(name = "total", description = "Add up line items.")]
     async fn total_text(&self, Parameters(Lines { lines }): Parameters<Lines>) -> String {
         serde_json::to_string(&workloads::total(&lines)).unwrap()
+    }
+
+    #[tool(name = "list", description = "List orders.")]
+    async fn list_text(&self, Parameters(List { count }): Parameters<List>) -> String {
+        serde_json::to_string(&workloads::list(count)).unwrap()
     }
 }
 

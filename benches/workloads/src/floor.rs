@@ -24,6 +24,11 @@ struct Total {
     lines: Vec<Line>,
 }
 
+#[derive(Deserialize)]
+struct List {
+    count: u32,
+}
+
 pub fn call(tool: &str, arguments: &str) -> String {
     match tool {
         "add" => {
@@ -40,6 +45,7 @@ pub fn call(tool: &str, arguments: &str) -> String {
             assert!(since.len() == 10 && since.bytes().enumerate().all(fits) && (1..=100).contains(&limit));
             serde_json::to_string(&crate::search(&since, status, customer, limit, with_items))
         }
+        "list" => serde_json::to_string(&crate::list(serde_json::from_str::<List>(arguments).unwrap().count)),
         _ => {
             let Total { lines } = serde_json::from_str(arguments).unwrap();
             assert!(lines.iter().all(|line| (1..=999).contains(&line.quantity)));

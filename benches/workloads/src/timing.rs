@@ -1,10 +1,13 @@
 //! Thread CPU time, since the machine may be shared.
 
 use std::hint::black_box;
+use std::sync::Barrier;
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 use serde_json::{Value, json};
+
+use crate::heap_use;
 
 const BATCH: Duration = Duration::from_millis(8);
 const BATCHES: usize = 7;
@@ -35,35 +38,61 @@ pub async fn time<T>(mut run: impl AsyncFnMut() -> T) -> f64 {
     times[BATCHES / 2].as_secs_f64() * 1e9 / f64::from(runs)
 }
 
-/// One line for `compare` to read.
-pub fn report(workload: &str, system: &str, nanoseconds: f64, floor: f64) {
-    println!("{}", json!({ "workload": workload, "system": system, "ns": nanoseconds, "floor": floor }));
+pub fn on_one_thread<T>(run: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(run)
 }
 
-pub fn on_one_thread(run: impl Future<Output = ()>) {
-    tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(run);
-}
-
-/// Times a system on each workload, once it has given the floor's answer.
-pub async fn compare_with_floor<T>(
+/// Times a system on each workload, once it has given the floor's answer, and prints lines for `compare`.
+/// Each thread gets a way to call from `connect`.
+pub fn compare_with_floor<T, C: AsyncFnMut(&'static str, &str) -> T>(
     system: &str,
-    mut call: impl AsyncFnMut(&'static str, &str) -> T,
-    text: impl Fn(&T) -> String,
+    connect: impl Fn() -> C + Sync,
+    text: impl Fn(&T) -> String + Sync,
 ) {
-    for (workload, tool, arguments) in crate::calls() {
+    let measure = async |tool, arguments: &str, start: &Barrier| {
+        let (mut call, floor) =
+            (connect(), async || crate::floor::call(black_box(tool), black_box(arguments)));
         let parsed = |text: &str| {
             serde_json::from_str::<Value>(text).unwrap_or_else(|_| panic!("{system} said: {text}"))
         };
-        assert_eq!(
-            parsed(&text(&call(tool, &arguments).await)),
-            parsed(&crate::floor::call(tool, &arguments))
-        );
-        let floor = time(async || crate::floor::call(black_box(tool), black_box(&arguments))).await;
-        report(
-            workload,
-            system,
-            time(async || call(black_box(tool), black_box(&arguments)).await).await,
-            floor,
-        );
+        assert_eq!(parsed(&text(&call(tool, arguments).await)), parsed(&floor().await));
+        let [allocations, floor_allocations] =
+            [heap_use(call(tool, arguments)).await[0], heap_use(floor()).await[0]];
+        let floor = time(floor).await;
+        start.wait();
+        let ns = time(async || call(black_box(tool), black_box(arguments)).await).await;
+        json!({ "system": system, "ns": ns, "floor": floor, "allocations": allocations, "floor_allocations": floor_allocations })
+    };
+    let calls = crate::calls();
+    let alone = calls.iter().map(|(workload, tool, arguments)| ((*workload).to_owned(), *tool, arguments, 1));
+    let together = calls[..2]
+        .iter()
+        .map(|(workload, tool, arguments)| (format!("{workload}, two threads"), *tool, arguments, 2));
+    for (workload, tool, arguments, threads) in alone.chain(together) {
+        let start = Barrier::new(threads);
+        let run = || on_one_thread(measure(tool, arguments, &start));
+        let mut sample = std::thread::scope(|scope| {
+            (1..threads).for_each(|_| drop(scope.spawn(run)));
+            run()
+        });
+        sample["workload"] = workload.into();
+        println!("{sample}");
     }
+}
+
+/// Prints the nanoseconds until a new registry has answered its first call, of its first tool list
+/// as text, and of a later one.
+pub fn time_registry<R, L>(start: impl AsyncFnOnce() -> R, list: impl AsyncFn(&R) -> L) {
+    on_one_thread(async {
+        let began = cpu_time();
+        let (registry, answered) = (start().await, cpu_time());
+        black_box(list(&registry).await);
+        let listed = cpu_time();
+        println!(
+            "{} {} {}",
+            (answered - began).as_nanos(),
+            (listed - answered).as_nanos(),
+            time(async || list(&registry).await).await
+        );
+    });
 }
