@@ -85,7 +85,9 @@ pub fn aborting_profiles(package: &Package<'_>) -> Result<Vec<Finding>> {
     let settings =
         profiles.into_iter().flat_map(DeTable::values).filter_map(|profile| profile.get_ref().get("panic"));
     let aborting = settings.filter(|setting| setting.get_ref().as_str() == Some("abort"));
-    let line = |offset: usize| text[..offset].split('\n').count().try_into().unwrap_or(u32::MAX);
+    let line = |offset: usize| {
+        skills_runtime::__private::Lines::new(&text).of(offset).try_into().unwrap_or(u32::MAX)
+    };
     Ok(aborting
         .map(|setting| Finding::panic_abort(Some(Location::new("Cargo.toml", line(setting.span().start)))))
         .collect())

@@ -17,7 +17,7 @@ use crate::setup::{Purpose, Setup, Started};
 use crate::{host, terminal, view};
 
 /// Enough for the dispatcher to see that the arguments are over its limit.
-const MAX_INPUT: u64 = 5 << 20;
+const MAX_INPUT: u64 = skills_runtime::__private::MAX_ARGUMENT_BYTES as u64 + (1 << 20);
 
 pub async fn run(builder: DispatcherBuilder, common: Common, call: Call) -> Result<Exit> {
     let (name, rest) = call.words.split_first().context("name a skill")?;

@@ -1,9 +1,8 @@
-//! What every command needs around its dispatcher: a runtime, a log, a start and an end.
+//! What every command needs around its dispatcher: a runtime, a log and an end.
 
 use std::time::Duration;
 
-use anyhow::Result;
-use skills_runtime::{Caller, Cancellation, Dispatcher, DispatcherBuilder, Severity};
+use skills_runtime::{Caller, Cancellation, Dispatcher, Severity};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Mutex;
 use tokio::task::{JoinHandle, spawn_blocking};
@@ -11,9 +10,8 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
-use crate::cli::{Command, Common, Exit};
-use crate::setup::{self, Purpose};
-use crate::{terminal, view};
+use crate::cli::{Command, Common};
+use crate::terminal;
 
 const GRACE: Duration = Duration::from_secs(30);
 const MAX_HIDDEN_NAMED: usize = 20;
@@ -106,18 +104,4 @@ pub fn note_hidden(dispatcher: &Dispatcher, caller: &Caller) {
     if !hidden.is_empty() {
         note("--scopes and --agent say who is calling");
     }
-}
-
-pub async fn list(builder: DispatcherBuilder, common: &Common) -> Result<Exit> {
-    log_for_people(common);
-    let started = setup::start(builder, common, Purpose::Looking).await?;
-    let manifest = started.dispatcher.manifest(&started.caller);
-    #[cfg(feature = "hub")]
-    if let Some(hub) = &started.hub {
-        terminal::findings(hub.lint(&started.dispatcher).findings(), &mut anstream::stderr())?;
-    }
-    note_hidden(&started.dispatcher, &started.caller);
-    end(&started.dispatcher).await;
-    terminal::print(|out| view::list(&manifest?, common.json, out))?;
-    Ok(Exit::Done)
 }

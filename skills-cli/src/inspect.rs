@@ -14,6 +14,12 @@ pub async fn run(
     options: Inspect,
     identity: Option<(String, String)>,
 ) -> Result<Exit> {
+    let is_stream =
+        options.records.from.as_ref().is_some_and(|path| path.metadata().is_ok_and(|found| !found.is_file()));
+    anyhow::ensure!(
+        !is_stream,
+        "the page reads its records more than once, so --from must be a file or a URL"
+    );
     host::log_to_stderr();
     let started = setup::start(builder, common, Purpose::Calling).await?;
     let (dispatcher, own) = (started.dispatcher.clone(), started.caller.clone());

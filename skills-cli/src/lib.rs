@@ -28,6 +28,7 @@ mod flags;
 mod host;
 #[cfg(feature = "inspector")]
 mod inspect;
+mod list;
 #[cfg(feature = "agent")]
 #[doc(hidden)]
 mod model;
@@ -169,7 +170,7 @@ impl Program {
         let ran = runtime.block_on(async {
             let builder = (self.builder)(matches)?;
             match command {
-                Command::List => host::list(builder, &common).await,
+                Command::List => list::run(builder, &common).await,
                 Command::Call(call) => call::run(builder, common, call).await,
                 #[cfg(feature = "agent")]
                 Command::Chat(chat) => chat::run(builder, &common, chat).await,

@@ -19,7 +19,7 @@ pub async fn run(
     // Before the program's set-up, which may print.
     let streams = options.http.is_none().then(Stdio::claim).transpose()?;
     host::log_to_stderr();
-    let started = setup::start(builder, common, Purpose::Calling).await?;
+    let started = setup::start(builder, common, Purpose::Serving).await?;
     let (dispatcher, caller) = (started.dispatcher.clone(), started.caller.clone());
     let (server, caller, access) = match started {
         #[cfg(feature = "hub")]

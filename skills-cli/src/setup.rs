@@ -24,7 +24,11 @@ pub struct Started {
 pub enum Purpose {
     /// It needs no database, and makes none.
     Looking,
+    /// Only its own calls run.
     Calling,
+    /// It also takes over the tasks of a process that died.
+    #[cfg(feature = "mcp")]
+    Serving,
 }
 
 /// All that a command needs, where it knows its options at once.
@@ -69,10 +73,15 @@ impl Setup {
             }
             None => caller,
         };
-        if purpose == Purpose::Calling {
+        if purpose != Purpose::Looking {
             #[cfg(feature = "hub")]
             if let Some(hub) = &self.hub {
-                builder = hub.database().await?.attach(builder);
+                let database = if purpose == Purpose::Serving {
+                    hub.database().await
+                } else {
+                    hub.database_as_guest().await
+                };
+                builder = database?.attach(builder);
             }
             if let Some(path) = &common.audit {
                 builder = builder.audit(JsonLines::append(path)?);

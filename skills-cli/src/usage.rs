@@ -11,6 +11,7 @@ use crate::cli::{self, Common, Exit, Records};
 use crate::terminal::{self, BOLD, harmless};
 
 const MAX_SKILLS: usize = 50;
+const END_OF_9999_MS: u64 = 253_402_300_799_000;
 const MAX_TREND: usize = 24;
 
 #[allow(clippy::unused_async, reason = "only with the feature `hub` is there a file to read")]
@@ -23,6 +24,10 @@ pub async fn source(records: &Records, common: &Common) -> Result<Option<Source>
 }
 
 pub async fn run(registry: &Registry, common: &Common, options: cli::Usage) -> Result<Exit> {
+    anyhow::ensure!(
+        common.user.is_none(),
+        "a report cannot be narrowed to one user; see --agent and --skill"
+    );
     let source = source(&options.records, common)
         .await?
         .context("say where the records are, as in --from audit.jsonl")?;
@@ -108,7 +113,7 @@ fn write(usage: &Usage, out: &mut impl Write) -> io::Result<()> {
     });
     table(out, "Surge|From|>Calls a minute|>Usual", surges)?;
     let picks = usage.wrong_picks.iter().map(|found| {
-        let picked = format!("{}{}", found.picked, if found.is_unknown { " (no such skill)" } else { "" });
+        let picked = format!("{}{}", found.picked, if found.is_unknown { " (not offered)" } else { "" });
         vec![picked, found.instead.clone().unwrap_or_default(), found.count.to_string()]
     });
     table(out, "Likely wrong pick|Then used|>Times", picks)
@@ -143,8 +148,10 @@ fn table(out: &mut impl Write, headings: &str, rows: impl Iterator<Item = Vec<St
 }
 
 fn time(millis: i64) -> String {
-    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(millis.unsigned_abs()))
-        .to_string()
+    humantime::format_rfc3339_seconds(
+        SystemTime::UNIX_EPOCH + Duration::from_millis(millis.unsigned_abs().min(END_OF_9999_MS)),
+    )
+    .to_string()
 }
 
 /// Rounded down, so that only a clean record reads 100.

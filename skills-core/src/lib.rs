@@ -26,6 +26,8 @@
 //! assert_eq!(to_kelvin(0.0, Scale::Celsius), 273.15);
 //! ```
 
+#[doc(hidden)]
+mod agreed;
 mod caller;
 mod cancellation;
 mod content;
@@ -63,13 +65,14 @@ pub use {schemars, serde, serde_json};
 /// For the macro's output and for this project's other crates. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::describe::{Declared, Described, Problem, declared, describe};
+    pub use crate::agreed::*;
+    pub use crate::describe::{Declared, Problem, declared, describe};
     pub use crate::error::{Cause, Failure, chain};
     pub use crate::expansion::*;
     pub use crate::panics::contained;
     #[cfg(probe)]
     pub use crate::probe::SELECTIONS_0_1;
-    pub use crate::schema::{serialize_sorted, sorted, sorted_text};
+    pub use crate::schema::{sorted, sorted_text};
     pub use crate::spec::{Effects, Handling, Limit, Limits, Rate, RelationKind};
     pub use crate::state::States;
     pub use crate::{__note_selection as note_selection, __register as register};

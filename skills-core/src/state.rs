@@ -53,13 +53,11 @@ pub struct States(Vec<(TypeId, Arc<dyn Any + Send + Sync>)>);
 
 #[doc(hidden)]
 impl States {
-    /// Adds the value unless one of its type is there, and says whether it did.
-    pub fn insert<T: Send + Sync + 'static>(&mut self, value: Arc<T>) -> bool {
-        let vacant = !self.contains(TypeId::of::<T>());
-        if vacant {
+    /// Adds the value unless one of its type is there.
+    pub fn insert<T: Send + Sync + 'static>(&mut self, value: Arc<T>) {
+        if !self.contains(TypeId::of::<T>()) {
             self.0.push((TypeId::of::<T>(), value));
         }
-        vacant
     }
 
     pub fn contains(&self, id: TypeId) -> bool {

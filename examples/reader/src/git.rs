@@ -100,6 +100,18 @@ async fn git_show(
 ) -> Result<String, Error> {
     // The id of a file's content is no commit, and must not be shown.
     let revision = format!("{commit}^{{commit}}");
-    let shown = git(&folder, &["--no-walk", "--patch", "--format=%h %as %an%n%n%B", &revision], path).await?;
+    let shown = git(
+        &folder,
+        &[
+            "--no-walk",
+            "--patch",
+            "--submodule=short",
+            "--diff-merges=first-parent",
+            "--format=%h %as %an%n%n%B",
+            &revision,
+        ],
+        path,
+    )
+    .await?;
     if shown.is_empty() { Err("that commit changed nothing here".into()) } else { Ok(shown) }
 }

@@ -68,7 +68,10 @@ impl Embedder for Endpoint {
             request.body(json!({ "model": self.model, "input": input }).to_string()).send().await?;
         let (status, body) = (response.status(), response.text().await?);
         if !status.is_success() {
-            let body = self.api_key.iter().fold(body, |body, key| body.replace(key, "[hidden]"));
+            let body = self
+                .api_key
+                .iter()
+                .fold(body, |body, key| body.replace(key, skills_runtime::__private::HIDDEN));
             let complaint: String = body.chars().take(MAX_COMPLAINT_CHARS).collect();
             return Err(format!("the embeddings endpoint answered {status}: {complaint}").into());
         }

@@ -112,8 +112,10 @@ impl Config {
         let attempts = self.servers.iter_mut().filter(|server| server.is_new).map(|server| async {
             let cause = server.link.ready().await.err()?;
             let message = format!("the server `{}` is out of reach: {cause}", server.name);
-            let message =
-                self.secrets.iter().fold(message, |message, secret| message.replace(secret, "[hidden]"));
+            let message = self
+                .secrets
+                .iter()
+                .fold(message, |message, secret| message.replace(secret, skills_runtime::__private::HIDDEN));
             Some(Finding::error("server", message).at(server.location.clone()))
         });
         join_all(attempts.collect::<Vec<_>>()).await.into_iter().flatten().collect()

@@ -32,7 +32,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use skills_runtime::{Dispatcher, DispatcherBuilder, Finding, Report};
-use skills_store::Database;
+use skills_store::{Database, Settings};
 
 pub use agents::Agents;
 use config::Config;
@@ -73,6 +73,13 @@ impl Hub {
     pub async fn database(&self) -> io::Result<Database> {
         let (location, settings) = self.config.store.clone();
         settings.open(location).await
+    }
+
+    /// The same for a process that only tries calls: it takes over no other's tasks, and deletes no
+    /// record, task or page.
+    pub async fn database_as_guest(&self) -> io::Result<Database> {
+        let (location, Settings { lease, .. }) = self.config.store.clone();
+        Settings { lease, takes_over: false, ..Settings::default() }.open(location).await
     }
 
     /// Where that store is: a path, or a URL that may hold a password. It reads only `[store]`, and

@@ -38,16 +38,15 @@ export async function usageView(parameters) {
     return { element: h(".page", empty(prose(how))) };
   }
   const element = h(".page");
-  const update = (parameters, is_fresh = false) =>
-    load(element, () => report(parameters, is_fresh, () => update(parameters, true)));
-  await update(parameters, true);
+  const update = (parameters) => load(element, () => report(parameters, () => update(parameters)));
+  await update(parameters);
   return { element, update };
 }
 
-async function report(parameters, is_fresh, refresh) {
+async function report(parameters, refresh) {
   const { last = "", skill, agent } = parameters;
   const asked = { last_seconds: Number(last) || null, filter: { skill, agent } };
-  const usage = await ask("usage", { ...asked, is_fresh });
+  const usage = await ask("usage", asked);
   const change = (changes) => go("usage", { ...parameters, ...changes });
   const open = (title, filter) => () => showCalls(title, { ...asked, filter: { ...asked.filter, ...filter } });
   const agents = [...new Set([...usage.agents.map(([name]) => name), agent ?? []].flat())].map((name) => [name, name]);
@@ -161,7 +160,7 @@ function signals({ loops, surges, wrong_picks }, open) {
   ];
   const pick = ({ picked, instead, is_unknown, count, trail }) => [
     [name(picked), instead && [" → ", name(instead)]],
-    plural(count, "time") + (is_unknown ? "; no such skill" : ""),
+    plural(count, "time") + (is_unknown ? "; not offered" : ""),
     conversation(trail),
   ];
   return h(

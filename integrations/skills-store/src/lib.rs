@@ -68,11 +68,19 @@ pub struct Settings {
     /// After so long without a sign of life, a process's tasks are taken over: 15 seconds by default.
     /// Every process on one database should have the same.
     pub lease: Duration,
+    /// Whether this process takes those tasks over, as by default.
+    pub takes_over: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { keep_records: None, keep_tasks: None, keep_pages: None, lease: Duration::from_secs(15) }
+        Self {
+            keep_records: None,
+            keep_tasks: None,
+            keep_pages: None,
+            lease: Duration::from_secs(15),
+            takes_over: true,
+        }
     }
 }
 
@@ -87,7 +95,7 @@ impl Settings {
             connect::create_private(location.as_ref())?;
         }
         let mut connection = target.named(target.first_connection().await)?;
-        target.named(schema::migrate(&mut connection).await)?;
+        target.named(schema::migrate(&mut connection, target.engine).await)?;
         let (engine, pool) = (target.engine, target.pool());
         let database = Database(Arc::new(Inner {
             engine,

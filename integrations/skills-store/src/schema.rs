@@ -5,6 +5,8 @@ use std::io;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, SqlSafeStr};
 
+use crate::connect::Engine;
+
 /// Times are microseconds since 1970. They stand here and not in files, whose line ends a checkout
 /// may change, and with them the checksums.
 const MIGRATIONS: [(&str, &str); 1] = [(
@@ -40,19 +42,19 @@ const MIGRATIONS: [(&str, &str); 1] = [(
     CREATE TABLE skills_notes (id TEXT NOT NULL PRIMARY KEY, expires BIGINT NOT NULL, note TEXT NOT NULL);",
 )];
 
-pub(crate) async fn migrate(connection: &mut AnyConnection) -> io::Result<()> {
+pub(crate) async fn migrate(connection: &mut AnyConnection, engine: Engine) -> io::Result<()> {
     let migration = |(version, (title, sql)): (i64, (&'static str, &'static str))| {
         Migration::new(version, title.into(), MigrationType::Simple, sql.into_sql_str(), false)
     };
     let mut migrator = Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect());
     // The database may be shared with an application that has migrations of its own.
     migrator.dangerous_set_table_name("skills_migrations");
-    let mut ran = migrator.run_direct(None, connection, false).await;
+    let mut ran = migrator.run(&mut *connection).await;
     // sqlx takes no lock on SQLite, so another process may just have done the same.
-    for _ in 0..MIGRATIONS.len() {
+    for _ in MIGRATIONS.iter().filter(|_| engine == Engine::Sqlite) {
         if let Err(MigrateError::ExecuteMigration(..) | MigrateError::Execute(_)) = ran {
             tokio::time::sleep(std::time::Duration::from_millis(200)).await;
-            ran = migrator.run_direct(None, connection, false).await;
+            ran = migrator.run(&mut *connection).await;
         }
     }
     ran.map_err(|error| match error {

@@ -173,6 +173,9 @@ impl Store for Database {
 
     fn adopt(&self, limit: usize) -> Stored<'_, Vec<Task>> {
         Box::pin(async move {
+            if !self.0.settings.takes_over {
+                return Ok(Vec::new());
+            }
             // PostgreSQL checks the outer condition again on a row that another replica has just taken.
             let sql = "UPDATE skills_tasks SET lease_until = NOW + $1 WHERE ended IS NULL AND lease_until < NOW AND id IN
                        (SELECT id FROM skills_tasks WHERE ended IS NULL AND lease_until < NOW ORDER BY lease_until LIMIT $2)

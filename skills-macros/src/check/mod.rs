@@ -33,8 +33,11 @@ fn text_of(expr: &Expr) -> Option<String> {
 
 fn description(skill: &Skill<'_>, errors: &mut Errors) {
     // What follows these is not shown to the model.
-    let ends_summary =
-        |line: &str| ["```", "# Example", "# Errors", "# Panics"].iter().any(|mark| line.starts_with(mark));
+    let ends_summary = |line: &str| {
+        ["```", "# Example", "# Errors", "# Panics", "# Safety", "# Arguments", "# Parameters"]
+            .iter()
+            .any(|mark| line.starts_with(mark))
+    };
     let first = skill.docs.iter().map(text_of).find(|line| line.as_ref().is_none_or(|line| !line.is_empty()));
     let has_docs = first.is_some_and(|line| line.is_none_or(|line| !ends_summary(&line)));
     if !has_docs && skill.keys.description.is_none() && !skill.keys.may_describe {

@@ -15,6 +15,8 @@ pub(crate) mod words;
 use std::sync::OnceLock;
 
 use serde_json::Value;
+pub(crate) use skills_core::__private::HIDDEN;
+use skills_core::__private::MAX_ARGUMENT_BYTES as MAX_BYTES;
 use skills_core::__private::keywords::{mentions, types};
 use skills_core::__private::tape::{self, Node, Path};
 use skills_core::Schema;
@@ -26,9 +28,6 @@ pub use input::Arguments;
 use instance::{Local, Validator};
 use shape::{Id, Shapes};
 
-/// Stands for what must not be told.
-pub(crate) const HIDDEN: &str = "[hidden]";
-const MAX_BYTES: usize = 4 << 20;
 const MAX_DEPTH: usize = 64;
 pub(crate) const MAX_FAULTS: usize = 20;
 

@@ -26,21 +26,8 @@ const TRIGGER_PHRASES: [&str; 11] = [
     "适用",
     "当用户",
 ];
-pub(super) const NEGATIVE_PHRASES: [&str; 13] = [
-    "do not use",
-    "don't use",
-    "never use",
-    "do not call",
-    "not for",
-    "not when",
-    "instead",
-    "only when",
-    "only if",
-    "不要",
-    "不适用",
-    "请勿",
-    "不用于",
-];
+/// These narrow a skill without saying what it is not for.
+const NARROWING_PHRASES: [&str; 4] = ["instead", "only when", "only if", "不要"];
 const DEFAULT_PHRASES: [&str; 14] = [
     "default",
     "omit",
@@ -87,7 +74,8 @@ pub(super) fn check(spec: &SkillSpec, shapes: &Shapes, findings: &mut Vec<Findin
     }
     if spec.not_when.is_empty()
         && spec.counter_examples.is_empty()
-        && !has_phrase(&spec.description, &NEGATIVE_PHRASES)
+        && !has_phrase(&spec.description, &NARROWING_PHRASES)
+        && crate::text::sides(&spec.description).all(|(_, against)| against.is_empty())
     {
         warn(
             lints::no_negative,

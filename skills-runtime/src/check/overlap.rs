@@ -6,9 +6,9 @@ use skills_core::__private::lints;
 use skills_core::spec::{RelationKind, SkillSpec};
 
 use super::Finding;
-use super::lint::{NEGATIVE_PHRASES, has_phrase};
+use super::lint::has_phrase;
 use crate::arguments::words::quoted;
-use crate::text::{Index, Term, Vocabulary, joined, words};
+use crate::text::{Index, Term, Vocabulary, joined, sides, words};
 
 const MIN_SHARED_WORDS: usize = 3;
 /// A word is distinctive if at most this share of the skills has it, within these bounds. The
@@ -115,9 +115,7 @@ impl Reader {
     }
 
     fn profile<'a>(&mut self, spec: &'a SkillSpec) -> Profile<'a> {
-        let sentences = spec.description.split_inclusive(['.', '。', '\n']);
-        let (against, favouring): (Vec<_>, Vec<_>) =
-            sentences.partition(|sentence| has_phrase(sentence, &NEGATIVE_PHRASES));
+        let (favouring, against): (Vec<_>, Vec<_>) = sides(&spec.description).unzip();
         let stated = favouring
             .iter()
             .copied()

@@ -13,6 +13,7 @@ mod limits;
 mod live;
 mod options;
 mod outcome;
+mod quiet;
 mod read;
 mod record;
 mod resolve;
@@ -148,17 +149,7 @@ impl Dispatcher {
     /// after those before it. If one that is not idempotent times out, the later ones with effects
     /// are skipped.
     pub async fn call_all(&self, caller: &Caller, calls: &[ToolCall]) -> Vec<Outcome> {
-        self.call_all_with(caller, calls, |_| CallOptions::new()).await
-    }
-
-    /// [`Dispatcher::call_all`] with options for each call.
-    pub async fn call_all_with(
-        &self,
-        caller: &Caller,
-        calls: &[ToolCall],
-        options: impl Fn(&ToolCall) -> CallOptions,
-    ) -> Vec<Outcome> {
-        batch::Batch::new(self, caller, calls, options).run().await
+        batch::Batch::new(self, caller, calls, |_| CallOptions::new()).run().await
     }
 
     /// Runs the calls in a model's reply as [`Dispatcher::call_all`] does, and gives the messages to

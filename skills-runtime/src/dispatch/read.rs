@@ -9,10 +9,10 @@ use skills_core::Cancellation;
 
 use super::call::Request;
 use super::limits::Attempt;
-use super::secrets::{self, Secrets};
+use super::secrets::Secrets;
 use super::signals::{Latest, Offered, Taken};
 use super::stop::Stop;
-use super::{approve, context};
+use super::{approve, context, quiet};
 use crate::arguments::{MAX_FAULTS, Policy, words};
 use crate::manifest::BuiltIn;
 use crate::registry::{Body, Prepared, Skill};
@@ -134,8 +134,8 @@ impl Binder<'_> {
         if notes.secrets.is_empty() {
             return bind();
         }
-        secrets::quietly(bind)
-            .map(|work| if let Work::Job(job) = work { Work::Job(secrets::quiet(job)) } else { work })
+        quiet::quietly(bind)
+            .map(|work| if let Work::Job(job) = work { Work::Job(quiet::quiet(job)) } else { work })
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
+use skills_core::__private::Lines;
 use skills_core::__private::keywords::each_child_mut;
 use skills_core::Schema;
 use skills_core::spec::{Effects, Location, SkillSpec};
@@ -22,9 +23,8 @@ type Result<T> = std::result::Result<T, Box<Finding>>;
 
 pub(super) fn parse(text: &str, file: &str) -> std::result::Result<Manifest, Report> {
     let text = text.trim_start_matches('\u{FEFF}');
-    let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
-    let mut source =
-        Source { text, file, line_starts, specs: Vec::new(), is_foreign: false, findings: Vec::new() };
+    let lines = Lines::new(text);
+    let mut source = Source { text, file, lines, specs: Vec::new(), is_foreign: false, findings: Vec::new() };
     if text.trim().is_empty() {
         source.findings.push(*source.fault(1, "the file is empty".into()));
     }
@@ -40,7 +40,7 @@ pub(super) fn parse(text: &str, file: &str) -> std::result::Result<Manifest, Rep
 struct Source<'a> {
     text: &'a str,
     file: &'a str,
-    line_starts: Vec<usize>,
+    lines: Lines,
     specs: Vec<SkillSpec>,
     is_foreign: bool,
     findings: Vec<Finding>,
@@ -58,7 +58,7 @@ impl<'a> Fields<'a> {
 impl<'a> Source<'a> {
     fn line(&self, value: &RawValue) -> usize {
         let offset = value.get().as_ptr().addr() - self.text.as_ptr().addr();
-        self.line_starts.partition_point(|start| *start <= offset) + 1
+        self.lines.of(offset)
     }
 
     fn location(&self, line: usize) -> Location {
@@ -77,9 +77,7 @@ impl<'a> Source<'a> {
         let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
         let message = if error.is_data() { cause.into() } else { format!("this is not valid JSON: {cause}") };
         let line = first_line + error.line().saturating_sub(1);
-        let offset =
-            line.checked_sub(2).and_then(|index| self.line_starts.get(index)).map_or(0, |start| *start);
-        let start = self.text[offset..].trim_start();
+        let start = self.text[self.lines.start(line)..].trim_start();
         let is_not_data = !error.is_data() && start.starts_with(['`', '/', '#']);
         self.fault(
             line,

@@ -1,9 +1,11 @@
 //! Hiding fields in JSON text. Every other byte stays as it is.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::rc::Rc;
 
-use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use skills_core::spec::Redaction;
 
@@ -15,7 +17,7 @@ pub(crate) fn hide<'a>(
     redactions: impl Iterator<Item = &'a Redaction>,
 ) -> Result<String, serde_json::Error> {
     let paths: Vec<_> = redactions.map(steps).collect();
-    let mut pending = vec![(json.trim_start(), paths.iter().map(Vec::as_slice).collect::<Vec<_>>())];
+    let mut pending = vec![(json.trim_start(), paths.iter().map(Vec::as_slice).collect::<Rc<[_]>>())];
     let (mut shown, mut copied) = (String::with_capacity(json.len()), 0);
     // Parts are pushed last to first, so they are met in the order of the text.
     while let Some((value, paths)) = pending.pop() {
@@ -25,28 +27,31 @@ pub(crate) fn hide<'a>(
             copied = start + value.len();
         } else if value.starts_with('[') {
             let items: Vec<&RawValue> = serde_json::from_str(value)?;
-            pending.extend(items.into_iter().rev().map(|item| (item.get(), paths.clone())));
+            pending.extend(items.into_iter().rev().map(|item| (item.get(), Rc::clone(&paths))));
         } else if value.starts_with('{') {
-            for (key, member) in
+            for (Key(key), member) in
                 serde_json::Deserializer::from_str(value).deserialize_map(Members)?.into_iter().rev()
             {
-                let rests: Vec<_> = paths
+                let mut rests = paths
                     .iter()
                     .filter(|path| path[0] == key || path[0] == ANY_KEY)
                     .map(|path| &path[1..])
-                    .collect();
-                pending.extend((!rests.is_empty()).then_some((member.get(), rests)));
+                    .peekable();
+                pending.extend(rests.peek().is_some().then(|| (member.get(), rests.collect())));
             }
         }
     }
     Ok(shown + &json[copied..])
 }
 
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
 /// Not a map, which would overlook a key that a flattened struct writes twice.
 struct Members;
 
 impl<'de> Visitor<'de> for Members {
-    type Value = Vec<(String, &'de RawValue)>;
+    type Value = Vec<(Key<'de>, &'de RawValue)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object")

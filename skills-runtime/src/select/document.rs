@@ -4,61 +4,7 @@ use serde_json::Value;
 use skills_core::spec::{RelationKind, SkillSpec};
 
 use super::Lexicon;
-use crate::text::words;
-
-/// From one of these to the end of its sentence, a description says what the skill is not for.
-const NEGATIONS: [&str; 23] = [
-    "do not use",
-    "don't use",
-    "don’t use",
-    "never use",
-    "do not call",
-    "don't call",
-    "never call",
-    "not be used",
-    "not to be used",
-    "not for ",
-    "not when",
-    "not intended",
-    "not meant",
-    "not suitable",
-    "不要用",
-    "不要使用",
-    "不要调用",
-    "不适用",
-    "不适合",
-    "请勿",
-    "不用于",
-    "不能用于",
-    "不支持",
-];
-/// These do so only where the skill is their subject, which it is not in "if the file does not exist".
-const INABILITIES: [&str; 5] = ["does not ", "doesn't ", "cannot ", "can't ", "will not "];
-const SUBJECTS: [&str; 7] = ["it", "this", "tool", "skill", "function", "but", "and"];
-/// With "instead", as in "For refunds, use another tool instead."
-const REDIRECTIONS: [&str; 4] = ["use ", "call ", "try ", "see "];
-
-/// Each sentence, cut into what speaks for the skill and what against.
-pub(super) fn sides(description: &str) -> impl Iterator<Item = (&str, &str)> {
-    super::intents::sentences(description, &['\n', '。']).map(|sentence| {
-        let lower = sentence.to_ascii_lowercase();
-        let starts = |phrase: &str| {
-            lower.find(phrase).filter(|at| !phrase.is_ascii() || !lower[..*at].ends_with(char::is_alphabetic))
-        };
-        let is_of_skill = |at: &usize| {
-            let subject =
-                lower[..*at].trim_end().rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-            (subject.is_empty() || SUBJECTS.contains(&subject))
-                && !["if ", "when "].iter().any(|word| lower[..*at].contains(word))
-        };
-        let inabilities = INABILITIES.into_iter().filter_map(starts).filter(is_of_skill);
-        let redirects = lower.contains("instead")
-            && !lower.contains("instead of")
-            && REDIRECTIONS.into_iter().any(|verb| starts(verb).is_some());
-        let whole = if redirects || lower.contains("` over this") { 0 } else { sentence.len() };
-        sentence.split_at(NEGATIONS.into_iter().filter_map(starts).chain(inabilities).min().unwrap_or(whole))
-    })
-}
+use crate::text::{sides, words};
 
 fn favouring(description: &str) -> impl Iterator<Item = &str> {
     sides(description).map(|(favouring, _)| favouring)

@@ -1,5 +1,7 @@
 //! The separate requests in one message.
 
+use crate::text::sentences;
+
 /// Past this, the rest of a message is one intent, so that the work grows only with its length.
 const MAX_INTENTS: usize = 24;
 const JOINTS: [&str; 12] = [
@@ -16,24 +18,6 @@ const JOINTS: [&str; 12] = [
     "接着",
     "此外",
 ];
-
-/// Each with its ending: one of `marks`, or a full stop that is not inside a number, a name or an abbreviation.
-pub(super) fn sentences<'a>(text: &'a str, marks: &'static [char]) -> impl Iterator<Item = &'a str> {
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        let ends = |(at, c): &(usize, char)| {
-            let is_abbreviated = || ["e.g", "i.e", " vs"].iter().any(|short| rest[..*at].ends_with(short));
-            marks.contains(c)
-                || (matches!(c, '.' | '?' | '!')
-                    && rest[at + 1..].starts_with(char::is_whitespace)
-                    && !is_abbreviated())
-        };
-        let end = rest.char_indices().find(ends).map_or(rest.len(), |(at, c)| at + c.len_utf8());
-        let sentence;
-        (sentence, rest) = rest.split_at(end);
-        Some(sentence).filter(|sentence| !sentence.is_empty())
-    })
-}
 
 /// They follow each other with no gap, and no word is split.
 pub(super) fn split(message: &str) -> Vec<&str> {

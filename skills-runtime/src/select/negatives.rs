@@ -5,7 +5,7 @@
 use foldhash::HashMap;
 use skills_core::spec::SkillSpec;
 
-use super::{Lexicon, document};
+use super::Lexicon;
 use crate::text::words;
 
 /// How much of its score a skill loses to an intent that has all the telling words of a negative.
@@ -27,7 +27,7 @@ impl Negatives {
             spec.counter_examples
                 .iter()
                 .for_each(|text| negatives.exact.entry(words(text)).or_default().push(skill));
-            let stated = document::sides(&spec.description).map(|(_, against)| against);
+            let stated = crate::text::sides(&spec.description).map(|(_, against)| against);
             for text in spec.counter_examples.iter().chain(&spec.not_when).map(String::as_str).chain(stated) {
                 let mut telling = lexicon.learn_words(text);
                 telling.sort_unstable();

@@ -104,6 +104,8 @@ impl HttpModel {
     }
 
     /// The most tokens of one reply: the provider's default, or for Anthropic 8,192.
+    /// Over Chat Completions it is sent as `max_tokens`. OpenAI's reasoning models take only
+    /// `.field("max_completion_tokens", n)` there.
     pub fn max_tokens(self, tokens: u32) -> Self {
         Self { max_tokens: Some(tokens), ..self }
     }
@@ -171,9 +173,10 @@ impl HttpModel {
     }
 
     fn error(&self, failure: &Failure) -> Error {
-        let message = self
-            .key()
-            .map_or_else(|| failure.message.clone(), |key| failure.message.replace(key, "[hidden]"));
+        let message = self.key().map_or_else(
+            || failure.message.clone(),
+            |key| failure.message.replace(key, skills_runtime::__private::HIDDEN),
+        );
         let hint =
             if failure.status == Some(401) && self.key().is_none() { " (no API key was set)" } else { "" };
         Error::Model {

@@ -6,6 +6,7 @@ mod request;
 mod words;
 
 use serde_json::value::RawValue;
+use skills_runtime::__private::CAUTION;
 use skills_runtime::{Answer, Error, ErrorClass};
 
 pub(crate) use command::{Command, CommandEntry, INHERITED, Program};
@@ -30,8 +31,8 @@ impl Manner {
         if !self.shows_errors {
             return Error::unsettled(told);
         }
-        let caution = if self.is_read_only { "" } else { "It may have taken effect in part. " };
-        Error::relayed(ErrorClass::Business, format!("{caution}The tool failed, since {told}"))
+        let caution = if self.is_read_only { "" } else { CAUTION };
+        Error::relayed(ErrorClass::Business, format!("The tool failed.{caution} The cause is that {told}"))
     }
 }
 

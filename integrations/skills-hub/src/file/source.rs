@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use skills_mcp::__private::portable;
+use skills_runtime::__private::Lines;
 use skills_runtime::spec::Location;
 use skills_runtime::{Finding, Report};
 use toml::Spanned;
@@ -16,7 +17,7 @@ const MIN_SECRET_CHARS: usize = 8;
 pub(crate) struct Source<'a> {
     pub path: &'a Path,
     text: &'a str,
-    line_starts: Vec<usize>,
+    lines: Lines,
     pub findings: Vec<Finding>,
     pub mentions: Vec<(String, Location)>,
     pub secrets: Vec<String>,
@@ -35,8 +36,14 @@ impl Fault {
 
 impl<'a> Source<'a> {
     pub fn new(path: &'a Path, text: &'a str) -> Self {
-        let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
-        Self { path, text, line_starts, findings: Vec::new(), mentions: Vec::new(), secrets: Vec::new() }
+        Self {
+            path,
+            text,
+            lines: Lines::new(text),
+            findings: Vec::new(),
+            mentions: Vec::new(),
+            secrets: Vec::new(),
+        }
     }
 
     /// The message leaves the line itself out, which may hold a key.
@@ -57,7 +64,7 @@ impl<'a> Source<'a> {
     }
 
     fn location_of(&self, offset: usize) -> Location {
-        let line = self.line_starts.partition_point(|start| *start <= offset) + 1;
+        let line = self.lines.of(offset);
         Location::new(self.path.display().to_string(), line.try_into().unwrap_or(u32::MAX))
     }
 

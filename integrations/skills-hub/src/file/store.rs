@@ -49,6 +49,7 @@ impl Store {
                 keep_tasks,
                 keep_pages,
                 lease: lease.unwrap_or(Settings::default().lease),
+                takes_over: true,
             },
         ))
     }

@@ -181,7 +181,7 @@ pub(super) async fn sent(app: Shared, Json(asked): Json<Sending>) -> Answer {
     let spec = app.catalogue.current(&dispatcher).await?.spec(&asked.skill)?.clone();
     off_the_executor(move || {
         let is_offered = dispatcher.spec(&caller, &spec.name).is_some_and(|given| given.version == spec.version)
-            && spec.access.scopes.iter().all(|scope| caller.has_scope(scope));
+            && dispatcher.hidden(&caller).iter().all(|(name, _)| *name != spec.name);
         let (list, obstacle) = match is_offered.then(|| dispatcher.tools(&caller, dialect)) {
             Some(Ok(list)) => (list, Report::default()),
             other => (alone(&spec).tools(dialect), other.and_then(Result::err).unwrap_or_default()),

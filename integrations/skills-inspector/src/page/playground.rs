@@ -9,9 +9,7 @@ use skills_runtime::__private::chain;
 use skills_runtime::{CallOptions, Content, Part};
 
 use super::{Answer, Shared};
-
-/// In their records, as the id that a model would have given.
-const CALL_ID: &str = "inspector";
+use crate::usage::PLAYGROUND;
 
 #[derive(Deserialize)]
 pub(super) struct Call {
@@ -32,7 +30,7 @@ pub(super) async fn call(app: Shared, Json(call): Json<Call>) -> Answer {
     }
     let is_confirmed = call.is_confirmed;
     let (options, start) =
-        (CallOptions::new().id(CALL_ID).approver(move |_| async move { is_confirmed }), Instant::now());
+        (CallOptions::new().id(PLAYGROUND).approver(move |_| async move { is_confirmed }), Instant::now());
     let outcome = dispatcher.call_with(&caller, &call.skill, &call.arguments, &options).await;
     let media = outcome.content().into_iter().flat_map(Content::parts).filter_map(|part| match part {
         Part::Image(media) | Part::Audio(media) => {

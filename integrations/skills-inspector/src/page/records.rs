@@ -21,19 +21,16 @@ pub(super) struct Kept(Mutex<Option<(Option<u32>, Arc<Calls>)>>);
 #[derive(Deserialize)]
 pub(super) struct Asked {
     last_seconds: Option<u32>,
-    #[serde(default)]
-    is_fresh: bool,
     filter: Filter,
     #[serde(default)]
     skip: usize,
 }
 
-async fn loaded(app: &App, asked: &Asked) -> Result<Arc<Calls>, Refusal> {
+async fn loaded(app: &App, asked: &Asked, is_fresh: bool) -> Result<Arc<Calls>, Refusal> {
     let source =
         app.settings.records.as_ref().ok_or((StatusCode::NOT_FOUND, "There are no records.".to_owned()))?;
     let mut kept = app.calls.0.lock().await;
-    if let Some((_, calls)) = kept.as_ref().filter(|(span, _)| *span == asked.last_seconds && !asked.is_fresh)
-    {
+    if let Some((_, calls)) = kept.as_ref().filter(|(span, _)| *span == asked.last_seconds && !is_fresh) {
         return Ok(Arc::clone(calls));
     }
     *kept = None;
@@ -46,13 +43,13 @@ async fn loaded(app: &App, asked: &Asked) -> Result<Arc<Calls>, Refusal> {
 }
 
 pub(super) async fn usage(app: Shared, Json(asked): Json<Asked>) -> Answer<Usage> {
-    let calls = loaded(&app, &asked).await?;
+    let calls = loaded(&app, &asked, true).await?;
     off_the_executor(move || Json(calls.usage(&asked.filter))).await
 }
 
 /// As text, in which a browser keeps every digit of a number.
 pub(super) async fn calls(app: Shared, Json(asked): Json<Asked>) -> Answer {
-    let calls = loaded(&app, &asked).await?;
+    let calls = loaded(&app, &asked, false).await?;
     let records = calls.latest(&asked.filter, asked.skip, PAGE).await.map_err(failed)?;
     Ok(Json(json!({ "total": calls.count(&asked.filter), "page": PAGE, "calls": records })))
 }

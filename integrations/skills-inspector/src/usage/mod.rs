@@ -34,10 +34,12 @@ use parse::{Mention, Parsed, Row};
 pub use report::{Loop, Parameter, Skipped, Stats, Surge, Usage, VersionUsage, WrongPick};
 pub use source::Source;
 
-/// About 2 GB of memory.
+/// The call id of the page's own calls, in place of one that a model would have given.
+pub(crate) const PLAYGROUND: &str = "inspector";
+/// About 3 GB of memory.
 const MAX_CALLS: usize = 20_000_000;
 
-/// The calls of a [`Source`], in a form that is quick to report on: about 100 bytes each.
+/// The calls of a [`Source`], in a form that is quick to report on.
 pub struct Calls {
     source: Source,
     names: Names,

@@ -7,11 +7,12 @@ use std::time::SystemTime;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use skills_runtime::__private::HIDDEN;
 use skills_runtime::{ErrorClass, Record, RecordKind};
 
-use super::Skipped;
 use super::names::{Interner, Name};
 use super::source::Chunk;
+use super::{PLAYGROUND, Skipped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ending {
@@ -88,6 +89,7 @@ struct Line<'a> {
     time: &'a str,
     agent: Text<'a>,
     user: Option<Text<'a>>,
+    call: Option<Text<'a>>,
     conversation: Option<Text<'a>>,
     request: Option<Text<'a>>,
     skill: Text<'a>,
@@ -151,6 +153,10 @@ impl Parsed {
         }
         let [user, conversation] = [line.user.as_ref(), line.conversation.as_ref().or(line.request.as_ref())]
             .map(|text| text.map(|text| &text.0));
+        let arguments = line.arguments.map(RawValue::get);
+        // Secrets may have differed, and a person who tries a skill again is in no loop.
+        let is_unlike_any_other = arguments.is_some_and(|text| text.contains(HIDDEN))
+            || line.call.as_ref().is_some_and(|call| call.0 == PLAYGROUND);
         let row = Row {
             time,
             offset,
@@ -158,7 +164,7 @@ impl Parsed {
             latency: line.latency_us,
             task: line.task.map_or(0, digest),
             stream: digest((&line.agent.0, user, conversation)),
-            arguments: digest(line.arguments.map(RawValue::get)),
+            arguments: digest((arguments, is_unlike_any_other.then_some(line.id))),
             // The words of an internal failure have a new reference each time.
             result: if line.class == Some(ErrorClass::Internal) {
                 digest(line.reason)

@@ -16,7 +16,7 @@ pub struct Usage {
     pub over_time: Vec<Stats>,
     /// Each version that was called, the busiest first.
     pub skills: Vec<VersionUsage>,
-    /// Each agent, with its number of calls.
+    /// Each agent with its number of calls, whichever agent the filter names.
     pub agents: Vec<(String, usize)>,
     /// Each reason for a failure, with its number of calls.
     pub reasons: Vec<(String, usize)>,

@@ -14,6 +14,7 @@ const MINUTE: i64 = 60_000_000;
 /// Calls further apart are not one train of thought.
 const MAX_GAP: i64 = 2 * MINUTE;
 const MIN_LOOP: usize = 4;
+const LOOK_AHEAD: usize = 10;
 const MIN_SURGE: usize = 20;
 const SURGE_FACTOR: usize = 5;
 
@@ -86,7 +87,7 @@ fn wrong_picks<'a>(
                 next.ending == Ending::Succeeded && !next.is_empty && !calls.polled.contains(&next.skill)
             });
             // Then the other skill only fetched what this one needed.
-            let came_back = train.iter().skip(at + 2).take(2).any(|later| later.skill == row.skill);
+            let came_back = train.iter().skip(at + 2).take(LOOK_AHEAD).any(|later| later.skill == row.skill);
             let instead = next.filter(|_| !came_back).map_or(Name::NONE, |next| next.skill);
             if (is_unknown || instead != Name::NONE) && (is_asked(row.skill) || is_asked(instead)) {
                 let (count, last) = all.entry((row.skill, instead, is_unknown)).or_insert((0, row));

@@ -28,9 +28,10 @@ struct Point {
 }
 
 pub(super) fn usage(calls: &Calls, filter: &Filter) -> Usage {
-    let rows = calls.matching(filter);
+    let (rows, by_anyone) = (calls.matching(filter), Filter { agent: None, ..filter.clone() });
+    let agents = ranked(calls, calls.matching(&by_anyone).map(|row| row.agent));
     let (Some(first), Some(last)) = (rows.clone().next(), rows.clone().next_back()) else {
-        return Usage { skipped: calls.skipped.clone(), ..Usage::default() };
+        return Usage { agents, skipped: calls.skipped.clone(), ..Usage::default() };
     };
     let period = period(first.time, last.time);
     let from = first.time - first.time % period;
@@ -66,7 +67,7 @@ pub(super) fn usage(calls: &Calls, filter: &Filter) -> Usage {
             total: stats(&all),
             over_time: over_time(&all, periods),
             skills: skills.collect(),
-            agents: ranked(calls, rows.clone().map(|row| row.agent)),
+            agents,
             reasons: ranked(calls, rows.clone().map(|row| row.reason).filter(|reason| *reason != Name::NONE)),
             parameters: parameters(calls, rows.clone()),
             surges: signals::surges(calls, rows.clone()),

@@ -1,4 +1,4 @@
-//! One call to a server's tool. Whatever happens, it is sent once.
+//! One call to a server's tool. It is never sent again once it may have run.
 
 use std::sync::Arc;
 use std::time::Duration;

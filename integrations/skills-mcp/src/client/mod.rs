@@ -3,6 +3,7 @@
 mod call;
 mod connection;
 mod link;
+mod redirects;
 mod tools;
 
 use std::ffi::OsString;
@@ -15,8 +16,8 @@ use parking_lot::Mutex;
 use skills_runtime::{Dispatcher, Registry, Report, Update};
 use tokio::task::JoinHandle;
 
-pub use connection::within_origin;
 pub use link::Link;
+pub use redirects::within_origin;
 pub use tools::portable;
 
 /// A hub, or any other MCP server, whose tools are to be called through a dispatcher.

@@ -51,11 +51,20 @@ async fn of_ours(connection: &Connection) -> Result<Vec<SkillSpec>, Cause> {
     let answer: ServerResult = connection.service.send_request(ClientRequest::CustomRequest(request)).await?;
     let answer = serde_json::to_value(answer)?;
     let manifest = answer["manifest"].as_str().ok_or("the server sent no manifest")?;
-    Ok(Manifest::parse(manifest, "the server's manifest")?.skills().to_vec())
+    let specs = Manifest::parse(manifest, "the server's manifest")?.skills().to_vec();
+    if specs.iter().any(|spec| spec.verbatim) {
+        // rmcp learns only from this list which arguments go in headers too.
+        of_another(connection).await?;
+    }
+    Ok(specs)
 }
 
 async fn of_another(connection: &Connection) -> Result<Vec<SkillSpec>, Cause> {
     connection.service.clear_response_cache().await;
-    let tools = connection.service.list_all_tools_with_max_pages(MAX_PAGES).await?;
+    let mut tools = connection.service.list_all_tools_with_max_pages(MAX_PAGES).await?;
+    for tool in &mut tools.items {
+        // So that MCP's defaults apply.
+        tool.annotations.get_or_insert_default();
+    }
     Ok(Manifest::parse(&serde_json::to_string(&tools.items)?, "the server's list")?.skills().to_vec())
 }

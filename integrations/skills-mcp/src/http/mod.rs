@@ -20,7 +20,7 @@ pub use service::HttpService;
 pub const CONVERSATION: &str = "skills-conversation";
 
 /// The dispatcher's limit on arguments, and room for the rest of a message.
-const MAX_BODY: usize = (4 << 20) + (64 << 10);
+const MAX_BODY: usize = skills_runtime::__private::MAX_ARGUMENT_BYTES + (64 << 10);
 
 /// The settings of an HTTP server, from [`Server::http`].
 ///

@@ -1,24 +1,19 @@
 //! Cutting a result into pages, in one pass. Joined again, they are the result.
 
-/// A place in the text, in bytes and in characters.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    byte: usize,
-    char: usize,
-}
-
-/// A list or object that has not ended yet; or for plain text, the text as a whole.
+/// A list or object that has not ended yet.
 struct Open {
     is_list: bool,
-    /// Just after its latest comma, or line break.
-    gap: Place,
+    /// Just after its latest comma.
+    gap: usize,
 }
 
+/// Its places are bytes.
 pub(super) struct Pages<'a> {
     text: &'a str,
     is_json: bool,
-    start: Place,
-    at: Place,
+    start: usize,
+    /// How far JSON has been scanned, which may be into the next page.
+    at: usize,
     /// From the outermost.
     open: Vec<Open>,
     is_in_string: bool,
@@ -26,66 +21,72 @@ pub(super) struct Pages<'a> {
 
 impl<'a> Pages<'a> {
     pub fn new(text: &'a str, is_json: bool) -> Self {
-        let open = Vec::from_iter((!is_json).then(|| Open { is_list: false, gap: Place::default() }));
-        Self { text, is_json, start: Place::default(), at: Place::default(), open, is_in_string: false }
+        Self { text, is_json, start: 0, at: 0, open: Vec::new(), is_in_string: false }
     }
 
     /// The next page, of at most `limit` characters. It is empty only if no character or escape fits.
     pub fn next(&mut self, limit: usize) -> Option<&'a str> {
-        let start = self.start;
-        if start.byte == self.text.len() {
-            return None;
-        }
-        if self.at.char - start.char > limit {
-            // The page before was longer, and was scanned past the end of this one.
-            *self = Self { start, ..Self::new(self.text, self.is_json) };
-        }
-        while let Some((first, bytes, chars)) = self.unit()
-            && self.at.char + chars <= start.char + limit
-        {
-            self.at = Place { byte: self.at.byte + bytes, char: self.at.char + chars };
-            self.follow(first);
-        }
-        self.start = if self.at.byte == self.text.len() { self.at } else { self.best_gap(limit) };
-        Some(&self.text[start.byte..self.start.byte])
-    }
-
-    /// The next character, or a whole escape: how it starts, and its length in bytes and characters.
-    fn unit(&self) -> Option<(char, usize, usize)> {
-        let rest = &self.text[self.at.byte..];
-        let first = rest.chars().next()?;
-        let escape = match rest.as_bytes() {
-            _ if !self.is_in_string => None,
-            [b'\\', b'u', b'd' | b'D', b'8'..=b'9' | b'a'..=b'b' | b'A'..=b'B', _, _, b'\\', b'u', ..] => {
-                Some(12)
-            }
-            [b'\\', b'u', ..] => Some(6),
-            [b'\\', ..] => Some(2),
-            _ => None,
+        let (start, rest) = (self.start, Some(&self.text[self.start..]).filter(|rest| !rest.is_empty())?);
+        let mut beyond = rest.chars();
+        beyond.nth(limit.saturating_sub(1));
+        let end = if limit == 0 { start } else { self.text.len() - beyond.as_str().len() };
+        // A gap is taken if it wastes under half the page, or is between the items of the outermost list.
+        let is_late = |gap: &usize| *gap > start.midpoint(end);
+        self.start = if end == self.text.len() {
+            end
+        } else if self.is_json {
+            self.scan_to(end);
+            let between_items =
+                self.open.iter().find(|open| open.is_list && open.gap > start).map(|open| open.gap);
+            between_items.or_else(|| self.open.iter().map(|open| open.gap).find(is_late)).unwrap_or(self.at)
+        } else {
+            self.text[start..end].rfind('\n').map(|at| start + at + 1).filter(is_late).unwrap_or(end)
         };
-        let escape = escape.filter(|length| rest.is_char_boundary(*length));
-        Some(escape.map_or((first, first.len_utf8(), 1), |length| (first, length, length)))
+        Some(&self.text[start..self.start])
     }
 
-    fn follow(&mut self, c: char) {
-        match (self.is_json, c) {
-            (true, '"') => self.is_in_string = !self.is_in_string,
-            _ if self.is_in_string => {}
-            (true, '[' | '{') => self.open.push(Open { is_list: c == '[', gap: Place::default() }),
-            (true, ']' | '}') => drop(self.open.pop()),
-            (true, ',') | (false, '\n') => {
-                self.open.last_mut().into_iter().for_each(|open| open.gap = self.at);
-            }
-            _ => {}
+    /// It stops before an escape that `end` would split.
+    fn scan_to(&mut self, end: usize) {
+        if self.at > end {
+            // The page before was longer, and was scanned past the end of this one.
+            *self = Self { start: self.start, ..Self::new(self.text, true) };
         }
-    }
-
-    /// Between the items of the outermost list; or else at another gap that wastes under half the page.
-    fn best_gap(&self, limit: usize) -> Place {
-        let gaps = || self.open.iter().filter(|open| open.gap.char > self.start.char);
-        (gaps().find(|open| open.is_list))
-            .or_else(|| gaps().find(|open| open.gap.char - self.start.char > limit / 2))
-            .map_or(self.at, |open| open.gap)
+        let (bytes, mut at) = (self.text.as_bytes(), self.at);
+        while at < end {
+            if self.is_in_string {
+                at += bytes[at..end].iter().position(|byte| matches!(byte, b'"' | b'\\')).unwrap_or(end - at);
+                let length = match bytes[at..] {
+                    [
+                        b'\\',
+                        b'u',
+                        b'd' | b'D',
+                        b'8'..=b'9' | b'a'..=b'b' | b'A'..=b'B',
+                        _,
+                        _,
+                        b'\\',
+                        b'u',
+                        ..,
+                    ] => 12,
+                    [b'\\', b'u', ..] => 6,
+                    [b'\\', ..] => 2,
+                    _ => 1,
+                };
+                if at + length > end {
+                    break;
+                }
+                (self.is_in_string, at) = (length > 1, at + length);
+                continue;
+            }
+            at += 1;
+            match bytes[at - 1] {
+                b'"' => self.is_in_string = true,
+                opening @ (b'[' | b'{') => self.open.push(Open { is_list: opening == b'[', gap: 0 }),
+                b']' | b'}' => drop(self.open.pop()),
+                b',' => self.open.last_mut().into_iter().for_each(|open| open.gap = at),
+                _ => {}
+            }
+        }
+        self.at = at;
     }
 }
 

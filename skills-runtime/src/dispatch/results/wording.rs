@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use skills_core::__private::keywords::sentence;
-use skills_core::__private::{Cause, Failure, chain};
+use skills_core::__private::{CAUTION, Cause, Failure, chain};
 use skills_core::ErrorClass;
 
 use crate::arguments::{MAX_FAULTS, words};
@@ -16,7 +16,6 @@ use crate::{Fault, FaultKind, Outcome};
 
 /// An error is no result, so it is clipped and not paged.
 const MAX_MESSAGE_CHARS: usize = 4000;
-const CAUTION: &str = " It may have taken effect: check that before you call it again.";
 
 #[cold]
 pub(crate) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &Secrets) -> Failed {

@@ -127,7 +127,10 @@ impl Walker<'_> {
         let rules = self.rules;
         let stands_alone = rules.single_types && (is_union || schema.contains_key("$ref"));
         schema.retain(|keyword, value| match (keyword.as_str(), &*value) {
-            ("default", Value::Null) | ("additionalProperties", Value::Bool(true)) => false,
+            // Only a verbatim schema's headers are checked against the body.
+            ("x-mcp-header", _) | ("default", Value::Null) | ("additionalProperties", Value::Bool(true)) => {
+                false
+            }
             ("minimum" | "maximum", bound) => !is_type_limit(bound),
             ("description" | "default" | "examples" | "$defs", _) => true,
             (keyword, _) => is_assertion(keyword) || matches!(rules.annotations, Annotations::All),

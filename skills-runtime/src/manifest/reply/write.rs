@@ -7,7 +7,7 @@ use skills_core::Part;
 use super::ToolCall;
 use crate::{Outcome, Provider};
 
-/// The kinds that every provider with images takes.
+/// The kinds that providers with images take, but Gemini no GIF.
 const IMAGE_FORMATS: [&str; 4] = ["png", "jpeg", "gif", "webp"];
 
 const LEFT_OUT: &str = "[The call succeeded. Its result was for that turn only, and is no longer shown.]";
@@ -74,6 +74,7 @@ fn block(provider: Provider, part: &Part) -> Option<Value> {
     if let Part::Image(image) = part
         && let Some(format) =
             image.mime_type.strip_prefix("image/").filter(|format| IMAGE_FORMATS.contains(format))
+        && (provider, format) != (Provider::Gemini, "gif")
     {
         let (mime, data) = (&image.mime_type, BASE64.encode(&image.data));
         return Some(match provider {

@@ -109,6 +109,9 @@ async fn only_a_task_that_is_safe_and_still_allowed_is_resumed() {
         assert!(!String::from_utf8_lossy(&std::fs::read(site.path(file)).unwrap()).contains("hunter2"));
     }
 
+    let look = site.program(&["call", "nap", "--millis", "2000"]).output().await.unwrap();
+    assert!(look.status.success() && site.ledger().len() == 5, "only a server takes tasks over");
+
     site.write(&format!("{ADA}{}", bob.replace("'ledger'", "")));
     let hub = site.start().await;
     assert_eq!(hub.ended(&safe).await["result"], "safe acme");

@@ -147,6 +147,7 @@ async fn loops_surges_and_wrong_picks_are_told_from_ordinary_use() {
         &[fine("guarded"), fine("guarded"), fine("guarded"), ("guarded", failed("business", "loop"))],
     );
     talk("thrice", &vec![fine("thrice"); 3]);
+    talk("by hand", &vec![("tried", json!({ "call": "inspector" })); 5]);
     talk("polling", &vec![fine("query_task_result"); 9]);
     talk(
         "changing",
@@ -155,7 +156,10 @@ async fn loops_surges_and_wrong_picks_are_told_from_ordinary_use() {
     for user in ["1", "2", "3", "4"] {
         talk(&format!("each {user}"), &[fine("popular")]);
         talk(&format!("wrong {user}"), &[rejected("order_get"), fine("points_get")]);
-        talk(&format!("needs {user}"), &[rejected("cancel"), fine("search"), fine("cancel")]);
+        talk(
+            &format!("needs {user}"),
+            &[rejected("cancel"), fine("search"), fine("x"), fine("y"), fine("cancel")],
+        );
     }
     talk("once", &[rejected("a"), fine("b")]);
     talk(
@@ -238,7 +242,7 @@ async fn the_command_reports_on_what_the_program_recorded() {
         report.lines().any(|line| line.split_whitespace().collect::<Vec<_>>().join(" ").starts_with(cells))
     };
     assert!(has_row("numbers 1.0.0 2 50.0% 1 0 0 0 1") && has_row("count numbers 1 1"), "{report}");
-    assert!(has_row("\u{FFFD}[2Jwipe (no such skill) 1"), "{report}");
+    assert!(has_row("\u{FFFD}[2Jwipe (not offered) 1"), "{report}");
     assert_eq!(
         parse(&run(&["usage", "--audit", "log", "--skill", "numbers", "--json"]).await)["total"]["calls"],
         2
