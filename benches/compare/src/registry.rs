@@ -37,4 +37,9 @@ pub fn compare() {
         "| Stripped size of a tool | {ours:.1} KB | {rmcp:.1} KB | {rig:.1} KB | | {:.1}× |",
         rmcp.min(rig) / ours
     );
+    let [ours, rmcp] = [0, 1].map(|system| bytes(&hundred[system]) / 1e6);
+    println!(
+        "| Stripped size of a server with 100 | {ours:.1} MB | {rmcp:.1} MB | | | {:.1}× |",
+        rmcp / ours
+    );
 }

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 use std::sync::Barrier;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 use serde_json::{Value, json};
@@ -81,13 +81,13 @@ pub fn compare_with_floor<T, C: AsyncFnMut(&'static str, &str) -> T>(
 }
 
 /// Prints the nanoseconds until a new registry has answered its first call, of its first tool list
-/// as text, and of a later one.
+/// as text, and of a later one. The first two are wall time, since they may use other threads.
 pub fn time_registry<R, L>(start: impl AsyncFnOnce() -> R, list: impl AsyncFn(&R) -> L) {
     on_one_thread(async {
-        let began = cpu_time();
-        let (registry, answered) = (start().await, cpu_time());
+        let began = Instant::now();
+        let (registry, answered) = (start().await, Instant::now());
         black_box(list(&registry).await);
-        let listed = cpu_time();
+        let listed = Instant::now();
         println!(
             "{} {} {}",
             (answered - began).as_nanos(),

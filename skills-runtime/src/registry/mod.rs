@@ -17,7 +17,7 @@ use crate::manifest::{Manifest, Offer, versions_of};
 pub(crate) use dynamic::size_of_output;
 pub use dynamic::{Answer, CallContext, DynamicSkill};
 pub use revision::Revision;
-pub(crate) use skill::{Body, Prepared, Skill};
+pub(crate) use skill::{Body, Prepared, Skill, prepare_all};
 
 /// A set of skills, each with a name and version of its own.
 ///
@@ -287,7 +287,9 @@ fn function_names(skills: &[Arc<Skill>]) -> HashMap<TypeId, &str> {
 
 /// The skills' specs, with their relations by name.
 pub(crate) fn offers<'a>(skills: &'a [Arc<Skill>], among: &Registry) -> Result<Vec<Offer<'a>>, Report> {
-    let names = function_names(&among.skills);
+    prepare_all(skills);
+    // Few skills have relations, and a list of eight must not cost as much as all.
+    let names = std::cell::LazyCell::new(|| function_names(&among.skills));
     let (mut offers, mut broken) = (Vec::new(), Vec::new());
     for skill in skills {
         match skill.prepared() {

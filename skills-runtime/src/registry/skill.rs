@@ -1,7 +1,8 @@
 //! One registered skill, compiled or made at run time.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread::available_parallelism;
 
 use semver::Version;
 use skills_core::__private::{Descriptor, Execution, describe};
@@ -77,6 +78,26 @@ impl Prepared {
     pub fn contract_for(&self, caller: &Caller) -> Result<&Contract, &String> {
         self.scoped.contract(&self.spec, caller).unwrap_or(Ok(&self.contract))
     }
+}
+
+/// Prepares many skills on several threads. With few, or no threads, each is left to its first use.
+pub(crate) fn prepare_all(skills: &[Arc<Skill>]) {
+    const WORTH_A_THREAD: usize = 32;
+    const MAX_THREADS: usize = 8;
+    let shares = skills.iter().filter(|skill| skill.prepared.get().is_none()).count() / WORTH_A_THREAD;
+    if shares < 2 {
+        return;
+    }
+    let (threads, next) =
+        (available_parallelism().map_or(1, usize::from).min(shares).min(MAX_THREADS), AtomicUsize::new(0));
+    let work = || {
+        std::iter::from_fn(|| skills.get(next.fetch_add(1, Ordering::Relaxed)))
+            .for_each(|skill| _ = skill.prepared());
+    };
+    std::thread::scope(|scope| {
+        (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
+        work();
+    });
 }
 
 impl Skill {

@@ -264,7 +264,8 @@ pub(super) fn chunk(chunk: &Chunk, from: i64, interner: &Interner) -> io::Result
             }
             Err(cause) => {
                 let cause = if text.contains(&b'\r') { "its lines end in CR alone".into() } else { cause };
-                let is_cut = serde_json::from_slice::<serde::de::IgnoredAny>(text).is_err_and(|error| error.is_eof());
+                let is_cut =
+                    serde_json::from_slice::<serde::de::IgnoredAny>(text).is_err_and(|error| error.is_eof());
                 let is_torn = unended == Some(end) && text.starts_with(b"{") && is_cut;
                 parsed.skip(Skipped { lines: 1, first_line: parsed.lines, cause, is_torn });
             }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use skills_core::Caller;
 
 use crate::manifest::BuiltIn;
-use crate::registry::Skill;
+use crate::registry::{Skill, prepare_all};
 use crate::{Dialect, Dispatcher, Report, ToolList};
 
 /// Sets of scopes can be as many as callers are, so the store starts over at this size.
@@ -28,6 +28,7 @@ impl Lists {
         is_partial: bool,
         dialect: Dialect,
     ) -> Result<ToolList, Report> {
+        prepare_all(&skills);
         let held =
             skills.iter().flat_map(|skill| skill.revealing_scopes()).map(|scope| caller.has_scope(scope));
         let key = (dialect, is_partial, skills.iter().map(|skill| skill.id).collect(), held.collect());

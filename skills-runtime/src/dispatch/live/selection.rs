@@ -7,13 +7,14 @@ use skills_core::Caller;
 use super::Catalog;
 use crate::dispatch::admit;
 use crate::dispatch::wait::Wait;
-use crate::registry::offers;
+use crate::registry::{offers, prepare_all};
 use crate::{Dialect, Dispatcher, Manifest, Report, Search, Selection, Selector, ToolList};
 
 impl Catalog {
     /// Built on first use. A skill with an invalid schema is left out.
     fn selector(&self) -> &Arc<Selector> {
         self.selector.get_or_init(|| {
+            prepare_all(self.registry.skills());
             let sound: Vec<_> =
                 self.registry.skills().iter().filter(|skill| skill.prepared().is_ok()).cloned().collect();
             let specs = offers(&sound, &self.registry).into_iter().flatten().map(|offer| offer.spec);

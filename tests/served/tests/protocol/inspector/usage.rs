@@ -213,7 +213,8 @@ async fn a_log_opens_wherever_it_is_torn_and_however_it_is_saved() {
 
     let wide: Vec<_> = format!("\u{FEFF}{first}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let refused = [
-        (wide, "not UTF-8"), ((first + &last).replace('\n', "\r").into(), "CR alone"),
+        (wide, "not UTF-8"),
+        ((first + &last).replace('\n', "\r").into(), "CR alone"),
         (b"name,calls\n".into(), "no audit records; line 1"),
         (br#"{"format_version":2}"#.into(), "upgrade"),
     ];
