@@ -27,7 +27,7 @@ fn every_link_leads_somewhere() {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             let slug =
-                |heading: &str| heading.trim().to_lowercase().replace(['`', ','], "").replace(' ', "-");
+                |heading: &str| heading.trim().to_lowercase().replace(['`', ',', '\''], "").replace(' ', "-");
             let has_anchor = |text: String| {
                 text.lines().any(|line| line.starts_with('#') && slug(line.trim_start_matches('#')) == anchor)
             };
