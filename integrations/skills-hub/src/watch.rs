@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures_util::future::select_all;
 use skills_runtime::spec::Location;
-use skills_runtime::{Dispatcher, Finding, Registry, Report, Severity};
+use skills_runtime::{Dispatcher, Finding, Registry, Report, Severity, Update};
 use tokio::time::sleep;
 
 use crate::config::Config;
@@ -102,6 +102,10 @@ impl Hub {
         // In this order, so that no agent is let in before its policy holds.
         dispatcher.update(config.layer())?;
         self.agents.replace(&config.agents);
+        if config.agents.callers != self.config.agents.callers {
+            // A subscriber that was quick to ask again has a list for its old scopes.
+            dispatcher.update(Update::new())?;
+        }
         if config.store != self.config.store {
             tracing::warn!("a change to [store] takes effect only after a restart");
         }

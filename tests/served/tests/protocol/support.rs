@@ -93,6 +93,15 @@ impl Client {
         self.next().await
     }
 
+    /// [`Client::ask`], passing over notifications.
+    pub async fn answer(&mut self, message: Value) -> Value {
+        let mut next = self.ask(message).await;
+        while next["id"].is_null() {
+            next = self.next().await;
+        }
+        next
+    }
+
     /// Ends the input. Gives the messages that still came, and standard error.
     pub async fn end(mut self) -> (Vec<Value>, String) {
         drop(self.child.stdin.take());

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{ADA, Site, TOKEN, assert_refused, saying, until};
 use crate::http::{answer, new, status};
-use crate::support::{Client, call, initialize, parse, text};
+use crate::support::{Client, call, initialize, parse, request, text};
 
 /// Of `test`.
 const DIGEST: &str = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08";
@@ -70,16 +70,17 @@ async fn a_change_applies_is_told_and_is_undone() {
     assert_refused(hub.call("ledger_post", json!({ "mark": "b" })).await, "needs the scope `ledger`");
     assert_eq!(hub.call("sale", json!({})).await.unwrap(), "teapots");
     assert_eq!(client.next().await["method"], "notifications/tools/list_changed");
-    assert!(
-        text(&client.ask(call(2, "ledger_post", json!({ "mark": "c" }))).await).contains("needs the scope")
-    );
+    let list = || request(2, "tools/list", json!({}));
+    until(async || !client.answer(list()).await.to_string().contains("ledger_post")).await;
+    let refused = client.answer(call(2, "ledger_post", json!({ "mark": "c" }))).await;
+    assert!(text(&refused).contains("needs the scope"));
 
     site.change(&hub, "[agents.bob]\ntoken_env = 'ADA_TOKEN'").await;
     assert_eq!((hub.tool("nap").await, hub.tool("sale").await), (Some(declared), None));
     site.change(&hub, "[agents.bob]\ntoken_env = 'BOB_TOKEN'").await;
     assert_eq!(status(new(&hub.url, TOKEN, call(1, "whoami", json!({})))).await, StatusCode::UNAUTHORIZED);
-    client.send(call(3, "whoami", json!({}))).await;
-    until(async || client.next().await["error"]["message"] == "the agent `ada` no longer has access").await;
+    let gone = "the agent `ada` no longer has access";
+    until(async || client.answer(call(3, "whoami", json!({}))).await["error"]["message"] == gone).await;
     assert_eq!(site.ledger(), ["a"]);
 }
 
