@@ -42,7 +42,7 @@ pub fn unlinked(package: &Package<'_>, found: &[Declared]) -> Result<Vec<Finding
                 library.src_path.parent().and_then(|folder| first_skill(folder.as_std_path())).map(
                     |location| {
                         let mut finding = Finding::warning(
-                            "unlinked",
+                            skills_runtime::__private::lints::general::unlinked,
                             format!(
                                 "the dependency `{name}` declares skills, and the program has none of them"
                             ),

@@ -11,9 +11,6 @@ use crate::cli::{Check, Source};
 use crate::source::{self, Skills};
 use crate::{Verdict, terminal};
 
-/// Warnings and notes that no skill can allow for itself.
-const OTHER_CODES: [&str; 5] = ["default", "example", "panic-abort", "too-many-tools", "unlinked"];
-
 pub fn run(options: &Check, source: &Source, out: &mut impl Write) -> Result<Verdict> {
     let allowed = options.allow.iter().map(|entry| allowance(entry)).collect::<Result<Vec<_>>>()?;
     let checked_in = options.against.as_deref().map(source::read).transpose()?;
@@ -57,7 +54,7 @@ pub fn run(options: &Check, source: &Source, out: &mut impl Write) -> Result<Ver
 
 fn allowance(entry: &str) -> Result<(String, Option<&str>)> {
     let (code, skill) = entry.split_once(':').map_or((entry, None), |(code, skill)| (code, Some(skill)));
-    let (code, known) = (code.to_lowercase().replace('_', "-"), [lints::ALL, &OTHER_CODES].concat());
+    let (code, known) = (code.to_lowercase().replace('_', "-"), lints::ALL);
     ensure!(
         known.contains(&code.as_str()),
         "there is no warning `{code}` to allow; there are: {}",

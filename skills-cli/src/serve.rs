@@ -67,7 +67,7 @@ fn from_file(
         return Ok((Server::new(dispatcher.clone()), caller, None));
     }
     // The connection is the conversation, by which a canary is chosen.
-    let caller = caller.conversation(skills_mcp::__private::random_id());
+    let caller = caller.conversation(skills_runtime::__shared::random_id::<16>());
     Ok((agents.server(dispatcher.clone()), caller, None))
 }
 

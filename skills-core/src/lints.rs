@@ -1,11 +1,15 @@
-//! The warnings that `#[skill(allow(..))]` can name. A misspelt one is then an unknown constant.
+//! The codes of warnings and notes. In `#[skill(allow(..))]`, a misspelt one is an unknown constant.
 
 #![allow(non_upper_case_globals)]
 
 macro_rules! lints {
-    ($($name:ident = $code:literal;)*) => {
+    ($($name:ident = $code:literal;)* @general $($other:ident = $other_code:literal;)*) => {
         $(pub const $name: &str = $code;)*
-        pub const ALL: &[&str] = &[$($code),*];
+        /// Those that no skill can allow for itself.
+        pub mod general {
+            $(pub const $other: &str = $other_code;)*
+        }
+        pub const ALL: &[&str] = &[$($code,)* $($other_code),*];
     };
 }
 
@@ -23,4 +27,10 @@ lints! {
     unknown_format = "unknown-format";
     not_strict = "not-strict";
     recursion = "recursion";
+    @general
+    default = "default";
+    example = "example";
+    panic_abort = "panic-abort";
+    too_many_tools = "too-many-tools";
+    unlinked = "unlinked";
 }

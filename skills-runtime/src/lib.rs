@@ -28,6 +28,8 @@
 //! # }
 //! ```
 
+#[doc(hidden)]
+pub mod __shared;
 mod arguments;
 mod audit;
 mod check;

@@ -8,8 +8,9 @@ use data_encoding::HEXLOWER;
 use http::HeaderMap;
 use parking_lot::RwLock;
 use sha2::{Digest, Sha256};
-use skills_mcp::__private::{CONVERSATION, random_id};
+use skills_mcp::__private::CONVERSATION;
 use skills_mcp::{Access, Server, bearer_token};
+use skills_runtime::__shared::random_id;
 use skills_runtime::{Caller, Dispatcher};
 
 const MAX_CONVERSATION_CHARS: usize = 128;
@@ -85,7 +86,7 @@ impl Agents {
         Some(
             caller
                 .conversation(conversation)
-                .request(earlier.request_id().map_or_else(random_id, Into::into)),
+                .request(earlier.request_id().map_or_else(random_id::<16>, Into::into)),
         )
     }
 }

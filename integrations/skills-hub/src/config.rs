@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use futures_util::future::join_all;
 use skills_mcp::{Link, Remote};
+use skills_runtime::__private::lints;
 use skills_runtime::spec::Location;
 use skills_runtime::{AgentPolicy, Finding, Manifest, Registry, Report, Severity, Update};
 use skills_store::Settings;
@@ -72,7 +73,7 @@ impl Config {
         let linted = Manifest::new(specs).check();
         let errors = linted.findings().iter().cloned().filter_map(|mut finding| {
             // Elsewhere a default is only shown. Here it is sent.
-            let is_error = finding.severity == Severity::Error || finding.code == "default";
+            let is_error = finding.severity == Severity::Error || finding.code == lints::general::default;
             finding.severity = Severity::Error;
             is_error.then_some(finding)
         });

@@ -61,10 +61,8 @@ impl Inspector {
 
     /// Opens a port on loopback, or with 0 any free one.
     pub async fn bind(self, port: u16) -> io::Result<Page> {
-        let mut token = [0; 16];
-        getrandom::fill(&mut token).map_err(io::Error::other)?;
         let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
-        let token = data_encoding::HEXLOWER.encode(&token);
+        let token = skills_runtime::__shared::random_id::<16>();
         Ok(Page {
             url: format!("http://{}/{token}/", socket.local_addr()?),
             router: page::router(self, &token),

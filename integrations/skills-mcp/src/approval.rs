@@ -13,6 +13,7 @@ use rmcp::model::{
     ElicitationSchema, InputRequest, InputRequiredResult, ServerRequest,
 };
 use serde_json::{Value, json};
+use skills_runtime::__shared::random_id;
 use skills_runtime::spec::SkillSpec;
 use skills_runtime::{Approval, CallOptions, Caller};
 
@@ -87,7 +88,7 @@ impl<'a> Asking<'a> {
     }
 
     pub async fn input_required(&self, approval: &Approval) -> Result<InputRequiredResult, ErrorData> {
-        let id = notes::random_id();
+        let id = random_id::<16>();
         let saved =
             notes::bounded(self.server.dispatcher.store().save_note(&self.key(&id), "", LIFETIME)).await;
         saved.map_err(|cause| internal("the approval could not be asked for", cause))?;

@@ -48,7 +48,6 @@ pub mod __private {
     #[cfg(feature = "client")]
     pub use crate::client::{portable, within_origin};
     pub use crate::http::CONVERSATION;
-    pub use crate::notes::random_id;
 }
 
 /// Serves on standard input and output with every default, until the input ends and the calls in

@@ -18,13 +18,3 @@ pub(crate) fn key(caller: &Caller, subject: &Value) -> String {
 pub(crate) async fn bounded<T>(asked: Stored<'_, T>) -> Result<T, Box<dyn std::error::Error + Send + Sync>> {
     tokio::time::timeout(PATIENCE, asked).await?
 }
-
-/// 128 bits that nobody can guess.
-///
-/// # Panics
-/// If the system has no source of randomness.
-pub fn random_id() -> String {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).expect("the system gave no random bytes");
-    HEXLOWER.encode(&bytes)
-}

@@ -75,7 +75,7 @@ impl Finding {
     #[doc(hidden)]
     pub fn panic_abort(location: Option<Location>) -> Self {
         let finding = Self::warning(
-            "panic-abort",
+            skills_core::__private::lints::general::panic_abort,
             r#"with `panic = "abort"`, a panic in one skill ends the whole program"#,
         );
         Self { location, ..finding.help("remove that setting from the profile") }

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 use skills_core::__private::keywords::list;
-use skills_core::__private::{lints, sorted_text};
+use skills_core::__private::lints::{self, general};
+use skills_core::__private::sorted_text;
 use skills_core::spec::SkillSpec;
 
 use super::Finding;
@@ -29,7 +30,7 @@ pub(super) fn check(spec: &SkillSpec, contract: &Contract, is_compiled: bool, fi
                 words::quoted(&example.utterance),
                 joined(&faults)
             );
-            report(Finding::error("example", message).help("change the example or the constraint"));
+            report(Finding::error(general::example, message).help("change the example or the constraint"));
         }
     }
     // Only a compiled skill's defaults are ever used as values.
@@ -37,10 +38,12 @@ pub(super) fn check(spec: &SkillSpec, contract: &Contract, is_compiled: bool, fi
     let shapes = contract.shapes();
     for id in shapes.ids() {
         let (own, place) = (&shapes[id].own, || shapes[id].place());
-        let defaults =
-            own.get("default").filter(|default| !default.is_null()).map(|default| ("default", default));
+        let defaults = own
+            .get("default")
+            .filter(|default| !default.is_null())
+            .map(|default| (general::default, default));
         for (code, value) in
-            defaults.into_iter().chain(list(own, "examples").iter().map(|value| ("example", value)))
+            defaults.into_iter().chain(list(own, "examples").iter().map(|value| (general::example, value)))
         {
             if let Err(faults) = contract.settled(id, value) {
                 let value = words::clipped(&sorted_text(value), 60);

@@ -28,7 +28,6 @@ mod tasks;
 mod telemetry;
 mod wait;
 
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
@@ -205,11 +204,6 @@ impl Shared {
     fn fit_to_keep(&self, output: Output, secrets: &Secrets) -> Output {
         if self.is_durable { secrets.scrub_output(output) } else { output }
     }
-}
-
-/// 64 bits that nobody can guess, since each `RandomState` has keys of its own, seeded by the system.
-fn random_id() -> String {
-    format!("{:016x}", RandomState::new().hash_one(()))
 }
 
 impl std::fmt::Debug for Dispatcher {

@@ -14,7 +14,8 @@ use super::call::{Call, Request};
 use super::read::Notes;
 use super::secrets::Secrets;
 use super::stop::Stop;
-use super::{Outcome, random_id, results, sinks, telemetry};
+use super::{Outcome, results, sinks, telemetry};
+use crate::__shared::random_id;
 use crate::arguments::{HIDDEN, words};
 use crate::registry::{Body, Skill};
 use crate::{Arguments, Record, RecordKind};
@@ -107,7 +108,7 @@ fn begun(request: Request<'_>, notes: &Notes, watch: &Watch) -> Record {
     let Request { caller, name, options, .. } = request;
     Record {
         format_version: Record::FORMAT_VERSION,
-        id: watch.id.get_or_init(|| random_id() + &random_id()).clone(),
+        id: watch.id.get_or_init(random_id::<16>).clone(),
         kind: RecordKind::Start,
         time: watch.time,
         agent: caller.agent().into(),

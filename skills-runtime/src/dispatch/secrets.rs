@@ -124,7 +124,7 @@ impl Secrets {
 fn collect(value: Node<'_>, spellings: &mut Vec<String>) {
     if let Some(text) = value.as_str() {
         let unquoted = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
-        let in_url = percent_encoding::utf8_percent_encode(text, &URL_RESERVED).to_string();
+        let in_url = crate::__shared::url_encoded(text);
         spellings.extend([
             text.into(),
             text.trim().into(),
@@ -140,6 +140,3 @@ fn collect(value: Node<'_>, spellings: &mut Vec<String>) {
     let members = value.as_object().into_iter().flatten().map(|(_, member)| member);
     members.chain(value.as_array().into_iter().flatten()).for_each(|inner| collect(inner, spellings));
 }
-
-const URL_RESERVED: percent_encoding::AsciiSet =
-    percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');

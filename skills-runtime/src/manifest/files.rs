@@ -1,7 +1,6 @@
 //! Output files, which are replaced whole or not at all.
 
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -14,7 +13,7 @@ pub(super) fn replace(path: &Path, text: &str) -> io::Result<()> {
         return fs::write(path, text);
     }
     fs::create_dir_all(path.parent().unwrap_or(&path))?;
-    let draft = path.with_file_name(format!(".skills-{:x}.tmp", RandomState::new().hash_one(())));
+    let draft = path.with_file_name(format!(".skills-{}.tmp", crate::__shared::random_id::<8>()));
     let written = File::create_new(&draft).and_then(|mut file| {
         existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
         file.write_all(text.as_bytes())?;

@@ -2,17 +2,16 @@
 
 use http::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use indexmap::IndexMap;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, Request, Url};
 use serde::Deserialize;
 use serde_json::Value;
+use skills_runtime::__shared::url_encoded;
 use skills_runtime::Error;
 use toml::Spanned;
 
 use crate::file::{Fault, Text};
 use crate::template::{Arguments, Scope, Template, text_of};
 
-const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 /// These say where a request goes or ends.
 const FIXED_HEADERS: [&str; 7] =
     ["host", "x-forwarded-host", "forwarded", "content-length", "transfer-encoding", "connection", "upgrade"];
@@ -134,7 +133,7 @@ impl Plan {
             }
             is_in_path &= !after.contains('?');
         }
-        let url = self.url.encoded(arguments, |text| utf8_percent_encode(text, IN_URL).to_string());
+        let url = self.url.encoded(arguments, url_encoded);
         Url::parse(&url.ok_or_else(|| Error::invalid("an argument of the URL is null"))?)
             .map_err(Error::internal)
     }
@@ -143,7 +142,7 @@ impl Plan {
 /// As it is, or else wholly as in a URL: the two spellings in which a secret is recognised.
 fn in_header(text: &str) -> String {
     let is_plain = |c: char| (c.is_ascii_graphic() || c == ' ') && !"%\",;\\".contains(c);
-    if text.chars().all(is_plain) { text.into() } else { utf8_percent_encode(text, IN_URL).to_string() }
+    if text.chars().all(is_plain) { text.into() } else { url_encoded(text) }
 }
 
 fn check_url(url: &Template, scope: &Scope<'_, '_>) -> Result<(), String> {
@@ -190,9 +189,7 @@ fn header(name: &Text, value: &Text, scope: &mut Scope<'_, '_>) -> Result<(Heade
 fn encoded(pairs: &Pairs, arguments: &Arguments) -> String {
     let mut all = Vec::new();
     for (key, template) in pairs {
-        let pair = |text: String| {
-            format!("{}={}", utf8_percent_encode(key, IN_URL), utf8_percent_encode(&text, IN_URL))
-        };
+        let pair = |text: String| format!("{}={}", url_encoded(key), url_encoded(&text));
         all.extend(template.each(arguments).into_iter().flatten().map(pair));
     }
     all.join("&")

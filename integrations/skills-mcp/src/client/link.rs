@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use skills_runtime::__private::Cause;
+use skills_runtime::__shared::random_id;
 use skills_runtime::spec::SkillSpec;
 use skills_runtime::{DynamicSkill, Registry};
 use tokio::sync::watch;
@@ -41,7 +42,7 @@ impl Link {
         let (tools, state) = (watch::Sender::default(), watch::Sender::new(State::Connecting));
         let link = Self { tools: tools.subscribe(), state: state.subscribe() };
         tokio::spawn(async move {
-            let keeper = Keeper { remote, conversation: crate::notes::random_id(), tools, state };
+            let keeper = Keeper { remote, conversation: random_id::<16>(), tools, state };
             tokio::select! { never = keeper.keep() => match never {}, () = keeper.state.closed() => {} }
         });
         link

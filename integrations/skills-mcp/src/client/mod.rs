@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 use parking_lot::Mutex;
+use skills_runtime::__shared::random_id;
 use skills_runtime::{Dispatcher, Registry, Report, Update};
 use tokio::task::JoinHandle;
 
@@ -99,7 +100,7 @@ impl Remote {
     /// When the first attempt to connect and list them fails.
     pub async fn mount(self, dispatcher: &Dispatcher) -> io::Result<Mount> {
         // Sorted after the layers of a host, whose own skills keep their names.
-        let layer = format!("~{}", crate::notes::random_id());
+        let layer = format!("~{}", random_id::<16>());
         let place = Place { dispatcher: dispatcher.clone(), layer, prefix: self.prefix.clone() };
         let mut link = self.link();
         link.ready().await?;

@@ -8,10 +8,10 @@ use skills_core::{Caller, Content, Error, Part};
 
 use super::pages::Pages;
 use super::{claim, text_of};
+use crate::__shared::random_id;
 use crate::arguments::words;
 use crate::dispatch::call::Request;
 use crate::dispatch::outcome::{Shown, Success};
-use crate::dispatch::random_id;
 use crate::dispatch::stop::Stop;
 use crate::registry::Skill;
 
@@ -77,7 +77,7 @@ async fn cut(request: Request<'_>, skill: &Skill, output: &Output, whole: &str, 
     let mut pages = Pages::new(whole, matches!(output, Output::Json(_)));
     let head = if summary.is_some() { "" } else { pages.next(room).unwrap_or_default() };
 
-    let id = random_id();
+    let id = random_id::<8>();
     let is_kept = shared.has_built_ins && whole.len() <= MAX_KEPT_BYTES && {
         let rest = std::iter::from_fn(|| pages.next(MAX_PAGE_CHARS - NOTE_CHARS)).map(Into::into).collect();
         let saved = shared.stored(|store| store.save_pages(&id, claim(request.caller, skill), rest)).await;

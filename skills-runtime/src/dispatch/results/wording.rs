@@ -6,9 +6,9 @@ use skills_core::__private::keywords::sentence;
 use skills_core::__private::{CAUTION, Cause, Failure, chain};
 use skills_core::ErrorClass;
 
+use crate::__shared::random_id;
 use crate::arguments::{MAX_FAULTS, words};
 use crate::dispatch::outcome::{Failed, Incident};
-use crate::dispatch::random_id;
 use crate::dispatch::secrets::Secrets;
 use crate::dispatch::stop::{Reason, Stop};
 use crate::registry::Skill;
@@ -155,7 +155,7 @@ fn business(reason: Reason, message: &str, retryable: Option<bool>) -> Failed {
 }
 
 fn internal(name: &str, what: &str, cause: Cause, may_have_acted: bool) -> Failed {
-    let reference = random_id()[..12].to_owned();
+    let reference = random_id::<6>();
     let caution = if may_have_acted { CAUTION } else { "" };
     let text = format!(
         "The service behind `{name}` {what}. This is not an answer to the request, and not the user's fault.{caution} \

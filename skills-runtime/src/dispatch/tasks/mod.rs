@@ -20,7 +20,8 @@ use super::read::Notes;
 use super::retries::Retries;
 use super::signals::Latest;
 use super::stop::Stop;
-use super::{Reason, executor, random_id, results};
+use super::{Reason, executor, results};
+use crate::__shared::random_id;
 use crate::registry::Skill;
 use crate::store::{Origin, Task, TaskStatus};
 pub(super) use query::awaited;
@@ -60,7 +61,7 @@ pub(super) async fn start(
     notes: &mut Notes,
     job: Job,
 ) -> Result<Success, Stop> {
-    let id = random_id();
+    let id = random_id::<8>();
     let task = Task {
         id: id.clone(),
         claim: results::claim(request.caller, skill),

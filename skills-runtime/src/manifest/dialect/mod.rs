@@ -110,7 +110,7 @@ impl Request {
         let message =
             format!("{} takes at most {limit} tools in a request, and there are {tools}", self.rules.title);
         Some(
-            Finding::note("too-many-tools", message)
+            Finding::note(lints::general::too_many_tools, message)
                 .help("send each request only the skills that it may need"),
         )
     }
