@@ -8,7 +8,8 @@ use skills_runtime::{Caller, Cancellation, Outcome, ProgressUpdate};
 use tokio::sync::mpsc;
 
 use crate::approval::Asking;
-use crate::handler::{Context, is_stateless};
+use crate::gap::Gap;
+use crate::handler::{Context, admitted, is_stateless};
 use crate::{Server, result, tasks};
 
 /// A skill that reports faster than the client reads loses some reports, and is never held up.
@@ -56,7 +57,11 @@ pub(crate) async fn call(
     {
         return Ok(tasks::created(id).into());
     }
-    Ok(result::of(&outcome, context).into())
+    // Once a session's stream has had an event, its client can ask for the rest in another request.
+    let may_be_replayed = (asking.is_some() || context.meta.get_progress_token().is_some())
+        && admitted(&context.extensions).is_some()
+        && !is_stateless(context);
+    Ok(result::of(&outcome, context, Gap::of(context).filter(|_| !may_be_replayed)).into())
 }
 
 /// Passes a call's progress on until it ends. MCP wants each report to be further than the last.

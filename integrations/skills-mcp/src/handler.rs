@@ -14,6 +14,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skills_runtime::{Caller, Cancellation};
 
 use crate::envelope::Sent;
+use crate::gap::Gap;
 use crate::{Server, call, list, native, tasks};
 
 pub(crate) type Context = RequestContext<RoleServer>;
@@ -31,7 +32,7 @@ pub(crate) struct Handler {
 pub(crate) struct Admitted {
     pub caller: Caller,
     pub sent: Option<Sent>,
-    pub page: Option<list::Page>,
+    pub gap: Option<Gap>,
     /// A call's place among those in flight.
     pub permit: Option<Arc<parking_lot::Mutex<Option<tokio::sync::OwnedSemaphorePermit>>>>,
 }
@@ -82,12 +83,11 @@ impl ServerHandler for Handler {
         request: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let page = context.extensions.get().or_else(|| admitted(&context.extensions)?.page.as_ref());
         list::page(
             &self.server,
             &*self.caller(&context)?,
             request.and_then(|request| request.cursor).as_deref(),
-            page,
+            Gap::of(&context),
         )
     }
 

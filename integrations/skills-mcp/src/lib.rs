@@ -24,6 +24,7 @@ mod call;
 #[cfg(feature = "client")]
 mod client;
 mod envelope;
+mod gap;
 mod handler;
 mod http;
 mod list;

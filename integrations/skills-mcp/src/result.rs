@@ -4,6 +4,7 @@ use data_encoding::BASE64;
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ProtocolVersion, ResourceContents};
 use skills_runtime::{CallOptions, Outcome, Part};
 
+use crate::gap::{Gap, Place};
 use crate::handler::Context;
 use crate::{Server, native};
 
@@ -13,7 +14,7 @@ pub(crate) fn options(server: &Server, context: &Context) -> CallOptions {
 }
 
 /// The text is cut to its budget. Structured content is whole, so that it meets its schema.
-pub(crate) fn of(outcome: &Outcome, request: &Context) -> CallToolResult {
+pub(crate) fn of(outcome: &Outcome, request: &Context, gap: Option<&Gap>) -> CallToolResult {
     let version = || request.protocol_version().unwrap_or_default();
     let content = match outcome.content() {
         Some(content) => content.parts().iter().map(|part| block(part, &version())).collect(),
@@ -29,7 +30,13 @@ pub(crate) fn of(outcome: &Outcome, request: &Context) -> CallToolResult {
     // An older client takes only objects, and for anything else rmcp would add the whole of it as text.
     let json =
         outcome.json().filter(|json| json.starts_with('{') || version() >= ProtocolVersion::V_2026_07_28);
-    result.structured_content = json.and_then(|json| serde_json::from_str(json).ok());
+    result.structured_content = json.and_then(|json| match gap {
+        Some(gap) if memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_none() => {
+            gap.reserve(Place::StructuredContent, json.into());
+            Some(serde_json::Map::new().into())
+        }
+        _ => serde_json::from_str(json).ok(),
+    });
     result
 }
 

@@ -64,7 +64,7 @@ pub(crate) async fn get(
                     error: object(ErrorData::internal_error(outcome.text().to_owned(), None))?,
                 }
             } else {
-                TaskPayload::Completed { result: object(result::of(&outcome, context))? }
+                TaskPayload::Completed { result: object(result::of(&outcome, context, None))? }
             }
         }
     };

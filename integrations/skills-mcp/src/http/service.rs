@@ -28,8 +28,8 @@ use super::shared_sessions::SharedSessions;
 use super::{Access, Http};
 use crate::Server;
 use crate::envelope::{self, CALL, Envelope};
+use crate::gap::Gap;
 use crate::handler::{Admitted, Handler};
-use crate::list::Page;
 
 const SESSION_ID: &str = "mcp-session-id";
 /// Many clients do not start a new session when theirs is gone.
@@ -159,7 +159,7 @@ impl Front {
             self.sessions.close(id);
         }
         let body = self.admit(&mut parts, self.read(body).await?, &caller)?;
-        let page = parts.extensions.get::<Admitted>().and_then(|admitted| admitted.page.clone());
+        let gap = parts.extensions.get::<Admitted>().and_then(|admitted| admitted.gap.clone());
         let is_in_session = session.is_some() && parts.method == Method::POST;
         let request = Request::from_parts(parts, Full::new(body));
         let response = CALLER.scope(caller.clone(), self.rmcp.handle(request)).await;
@@ -167,8 +167,12 @@ impl Front {
             self.open(id.clone(), caller).await;
         }
         let response = if is_in_session { prefetched(response).await } else { response };
-        let Some(page) = page else { return Ok(response) };
-        let fill = move |bytes: Bytes| page.filled_into(&bytes).map_or(bytes, Bytes::from);
+        let Some(gap) = gap else { return Ok(response) };
+        let fill = move |bytes: Bytes| {
+            let mut bytes = bytes.into();
+            gap.fill(&mut bytes, 0);
+            Bytes::from(bytes)
+        };
         Ok(response.map(|body| body.map_frame(move |frame| frame.map_data(&fill)).boxed()))
     }
 
@@ -239,14 +243,14 @@ impl Front {
     fn admit(&self, parts: &mut Parts, body: Bytes, caller: &Caller) -> Result<Bytes, Response> {
         let call = Envelope::read(&body);
         let method = if call.is_some() { Some(CALL.into()) } else { envelope::method(&body) };
-        let page = (method.as_deref() == Some("tools/list")).then(Page::default);
+        let gap = matches!(method.as_deref(), Some("tools/list" | CALL)).then(Gap::default);
         let permit = (method.as_deref() == Some(CALL)).then(|| Arc::clone(&self.calls).try_acquire_owned());
         let permit = permit.transpose().map_err(|_| unavailable("too many calls are in flight"))?;
         let sent = call.as_ref().and_then(Envelope::sent);
         parts.extensions.insert(Admitted {
             caller: caller.clone(),
             sent,
-            page,
+            gap,
             permit: permit.map(|permit| Arc::new(Some(permit).into())),
         });
         // rmcp compares a verbatim skill's arguments with the `Mcp-Param` headers.

@@ -8,7 +8,7 @@ use rmcp::model::ServerJsonRpcMessage;
 use skills_runtime::Cancellation;
 use tokio::sync::Notify;
 
-use crate::list::Page;
+use crate::gap::Gap;
 
 /// Some clients write all their requests before they read. Past this, no more are taken until they do.
 const MAX_UNREAD: usize = 64 << 20;
@@ -61,12 +61,12 @@ impl Output {
         }
     }
 
-    pub fn push(&self, message: &ServerJsonRpcMessage, page: Option<&Page>) -> io::Result<()> {
+    pub fn push(&self, message: &ServerJsonRpcMessage, gap: Option<&Gap>) -> io::Result<()> {
         let bytes = &mut self.queue.lock().bytes;
         let start = bytes.len();
         serde_json::to_writer(&mut *bytes, message).inspect_err(|_| bytes.truncate(start))?;
-        if let Some(filled) = page.and_then(|page| page.filled_into(&bytes[start..])) {
-            bytes.splice(start.., filled);
+        if let Some(gap) = gap {
+            gap.fill(bytes, start);
         }
         bytes.push(b'\n');
         self.filled.notify_one();

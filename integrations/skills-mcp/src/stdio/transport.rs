@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 
 use super::input::Line;
 use super::output::Output;
-use crate::list::Page;
+use crate::gap::Gap;
 
 /// Past this, input waits until some are answered.
 const MAX_UNANSWERED: usize = 1024;
@@ -25,7 +25,7 @@ pub(super) struct Lines {
     batch: std::vec::IntoIter<Line>,
     output: Arc<Output>,
     /// The client's requests. rmcp would give them only five seconds once the input has ended.
-    unanswered: HashMap<RequestId, Option<Page>>,
+    unanswered: HashMap<RequestId, Option<Gap>>,
     /// Our own.
     asked: HashSet<RequestId>,
 }
@@ -75,14 +75,14 @@ impl Lines {
     fn note(&mut self, message: &mut ClientJsonRpcMessage) -> bool {
         match message {
             JsonRpcMessage::Request(request) => {
-                let page = match &mut request.request {
+                let extensions = match &mut request.request {
                     ClientRequest::SubscriptionsListenRequest(_) => return true,
-                    ClientRequest::ListToolsRequest(list) => {
-                        Some(list.extensions.get_or_insert_default::<Page>().clone())
-                    }
+                    ClientRequest::ListToolsRequest(list) => Some(&mut list.extensions),
+                    ClientRequest::CallToolRequest(call) => Some(&mut call.extensions),
                     _ => None,
                 };
-                self.unanswered.insert(request.id.clone(), page);
+                let gap = extensions.map(|extensions| extensions.get_or_insert_default::<Gap>().clone());
+                self.unanswered.insert(request.id.clone(), gap);
                 true
             }
             JsonRpcMessage::Notification(notification) => {
@@ -115,8 +115,8 @@ impl Transport<RoleServer> for Lines {
             JsonRpcMessage::Error(error) => error.id.as_ref(),
             JsonRpcMessage::Notification(_) => None,
         };
-        let page = answered.and_then(|id| self.unanswered.remove(id)?);
-        ready(self.output.push(&message, page.as_ref()))
+        let gap = answered.and_then(|id| self.unanswered.remove(id)?);
+        ready(self.output.push(&message, gap.as_ref()))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {

@@ -7,7 +7,10 @@ use std::time::Duration;
 use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 use skills_mcp::{Access, Http, Server, bearer_token};
-use skills_runtime::{Caller, Cancellation, Error, Reason, Record, Stage};
+use skills_runtime::spec::SkillSpec;
+use skills_runtime::{
+    CallContext, Caller, Cancellation, Dispatcher, DynamicSkill, Error, Reason, Record, Registry, Stage,
+};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::sync::mpsc::unbounded_channel;
@@ -185,6 +188,40 @@ async fn a_session_is_its_openers_and_follows_the_credential_as_it_is_now() {
         assert_eq!(status(request).await, 404);
     }
     assert_eq!([status(whoami("down")).await, status(whoami("ada")).await], [503, 200]);
+}
+
+#[tokio::test]
+async fn structured_content_arrives_whole_however_it_is_written_and_fetched() {
+    let spec = SkillSpec::new("echo", "Echo.", json!({ "type": "object", "additionalProperties": true }));
+    let echo = DynamicSkill::with_context(spec, |arguments: Value, context: CallContext| async move {
+        context.progress.report(1, 2, r#""structuredContent":{}"#);
+        Ok(serde_json::from_str::<&serde_json::value::RawValue>(arguments["json"].as_str().unwrap())
+            .map(skills_runtime::Answer::from)?)
+    });
+    let dispatcher = Dispatcher::builder(Registry::new().with(echo).unwrap()).build().unwrap();
+    let url = start(Server::new(dispatcher).http(tokens())).await;
+    let opened = old(&url, "ada", initialize("2025-11-25", json!({}))).send().await.unwrap();
+    let session = &opened.headers()["mcp-session-id"];
+    for json in
+        ["{}", r#"{"z":"\"structuredContent\":{}","structuredContent":{}}"#, "{\r\n \"a\": [1,\n2]\n}"]
+    {
+        let mut message = call(1, "echo", json!({ "json": json }));
+        let in_session = |message: &Value| old(&url, "ada", message).header("mcp-session-id", session);
+        let mut requests = vec![in_session(&message), new(&url, "ada", message.clone())];
+        message["params"]["_meta"] = json!({ "progressToken": "p" });
+        requests.push(new(&url, "ada", message.clone()));
+
+        let events = in_session(&message).send().await.unwrap().text().await.unwrap();
+        let first = events.lines().find_map(|line| line.strip_prefix("id: ")).unwrap();
+        let rest = client().get(&url).bearer_auth("ada").header("accept", "text/event-stream");
+        requests.push(rest.header("mcp-session-id", session).header("last-event-id", first));
+        for request in requests {
+            let answer = answer(request).await;
+            assert_eq!((text(&answer), &answer["result"]["structuredContent"]), (json, &parse(json)));
+        }
+    }
+    let sent = new(&url, "ada", call(1, "echo", json!({ "json": r#"{"z":1,"a":2}"# }))).send().await.unwrap();
+    assert!(sent.text().await.unwrap().contains(r#"{"z":1,"a":2}"#), "fields keep their order");
 }
 
 #[tokio::test]
