@@ -11,7 +11,7 @@ use tokio::time::sleep;
 
 use super::{ADA, Site, TOKEN, task_id, until};
 use crate::http::new;
-use crate::support::{call, text};
+use crate::support::{Client, call, initialize, parse, text};
 
 const SKILLS: [&str; 3] = ["ledger_post", "ledger_transfer", "ledger_rebuild"];
 
@@ -124,6 +124,27 @@ async fn only_a_task_that_is_safe_and_still_allowed_is_resumed() {
     assert_eq!(site.ledger()[5..], ["safe"]);
     let records = site.records().await;
     assert_eq!(records.iter().filter(|record| record.reason == Some(Reason::Interrupted)).count(), 3);
+}
+
+#[tokio::test]
+async fn a_task_of_a_caller_that_the_file_does_not_name_is_resumed() {
+    let site = Site::new("");
+    let serve = async || {
+        let mut client =
+            Client::new(site.program(&["serve", "--scopes", "ledger", "--context", "tenant=acme"]));
+        client.ask(initialize("2025-11-25", json!({}))).await;
+        client
+    };
+    let mut first = serve().await;
+    let started = first.ask(call(1, "ledger_rebuild", json!({ "mark": "a", "millis": 3000 }))).await;
+    until(async || site.ledger() == ["a"]).await;
+    first.child.kill().await.unwrap();
+    let query = json!({ "task_id": task_id(text(&started)), "wait_seconds": 30 });
+    assert_eq!(
+        parse(text(&serve().await.ask(call(1, "query_task_result", query)).await))["result"],
+        "a acme"
+    );
+    assert_eq!(site.ledger(), ["a", "a"]);
 }
 
 #[tokio::test]
