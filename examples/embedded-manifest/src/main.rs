@@ -8,5 +8,5 @@ fn main() {
 
 #[test]
 fn the_list_is_embedded() {
-    assert!(TOOLS.contains(r#"{"name":"order_get","description":"Look up one order"#));
+    assert!(TOOLS.contains(r#"{"name":"points_balance","description":""#));
 }
