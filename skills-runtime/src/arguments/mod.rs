@@ -4,7 +4,7 @@ mod conform;
 mod explain;
 mod fault;
 mod input;
-mod instance;
+pub(crate) mod instance;
 mod reader;
 mod scalars;
 pub(crate) mod shape;
@@ -39,7 +39,7 @@ pub(crate) struct Contract {
     normal: Schema,
     validator: OnceLock<Validator>,
     /// A run-time skill's schema as it was given, where the normal form alone might not uphold it.
-    declared: Option<jsonschema::Validator>,
+    declared: Option<Validator>,
     shapes: OnceLock<Shapes>,
 }
 
@@ -86,7 +86,7 @@ impl Contract {
     #[inline]
     fn accepts(&self, arguments: Node<'_>) -> bool {
         self.validator().is_valid(Local(arguments))
-            && self.declared.as_ref().is_none_or(|declared| declared.is_valid(&arguments.to_value()))
+            && self.declared.as_ref().is_none_or(|declared| declared.is_valid(Local(arguments)))
     }
 
     /// Reads the arguments and lends them to `then`, with the faults that remain after repair.
@@ -125,8 +125,7 @@ impl Contract {
     fn faults(&self, refused: Node<'_>, secrets: &[String]) -> Vec<Fault> {
         let mut faults = explain::faults(self.shapes(), Shapes::ROOT, refused, secrets);
         if faults.is_empty() {
-            let value = refused.to_value();
-            let declared = || self.declared.as_ref()?.validate(&value).err();
+            let declared = || self.declared.as_ref()?.validate(Local(refused)).err();
             faults.push(
                 match self
                     .validator()

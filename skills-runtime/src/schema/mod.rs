@@ -10,11 +10,11 @@ mod inline;
 mod merge;
 mod tidy;
 
-use jsonschema::json::Json;
-use jsonschema::{Draft, PatternOptions, Validator};
+use jsonschema::{Draft, PatternOptions};
 use serde_json::Value;
 use skills_core::__private::keywords::{each_child, list, mentions};
 
+use crate::arguments::instance::{Tape, Validator};
 pub(crate) use disjoint::{are_disjoint, leaves};
 pub(crate) use merge::{compare_numbers, is_assertion, tighter_side};
 pub(crate) use tidy::{applies_to, drop_inapplicable};
@@ -85,9 +85,10 @@ fn draft_of(schema: &Value) -> Draft {
     }
 }
 
-/// Formats are asserted, patterns run in linear time, and nothing is ever fetched.
-pub(crate) fn compile<F: Json>(schema: &Value) -> Result<Validator<F>, String> {
-    let options = jsonschema::options_for::<F>()
+/// Formats are asserted, patterns run in linear time, and nothing is ever fetched. It is always for
+/// tapes, since each kind of input adds megabytes to a program.
+pub(crate) fn compile(schema: &Value) -> Result<Validator, String> {
+    let options = jsonschema::options_for::<Tape>()
         .offline()
         .with_draft(draft_of(schema))
         .should_validate_formats(true)
@@ -106,7 +107,7 @@ pub(crate) fn compile<F: Json>(schema: &Value) -> Result<Validator<F>, String> {
 }
 
 /// The validator of one part of a normal schema.
-pub(crate) fn compile_part<F: Json>(mut part: Value, definitions: &Value) -> Option<Validator<F>> {
+pub(crate) fn compile_part(mut part: Value, definitions: &Value) -> Option<Validator> {
     if mentions(&part, &["$ref"]) {
         part["$defs"] = definitions.clone();
     }

@@ -4,12 +4,13 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-use jsonschema::json::SerdeJson;
 use serde_json::Value;
 use skills_core::__private::keywords::{
     allowed_values, each_child, list, mentions, named, required, sorted, types,
 };
+use skills_core::__private::tape::{self, Node};
 
+use crate::arguments::instance::{Local, Validator};
 use crate::schema::{
     self, alternatives, applies_to, are_disjoint, compare_numbers, is_assertion, referent, tighter_side,
 };
@@ -119,11 +120,10 @@ impl<'a> Comparison<'a> {
 
     /// A finite set is simply tried.
     fn lost_values(&self, values: &[Value], old: &Value, new: &Value, path: &str) -> Vec<String> {
-        let compile =
-            |schema, definitions| schema::compile_part::<SerdeJson>(Value::clone(schema), definitions);
+        let compile = |schema, definitions| schema::compile_part(Value::clone(schema), definitions);
         let (old, new) = (compile(old, self.old), compile(new, self.new));
-        let takes = |validator: &Option<jsonschema::Validator>, value| {
-            validator.as_ref().map(|validator| validator.is_valid(value))
+        let takes = |validator: &Option<Validator>, value| {
+            validator.as_ref().map(|validator| validator.is_valid(Local(Node::new(&tape::from_value(value)))))
         };
         let lost = values
             .iter()
