@@ -57,8 +57,8 @@ impl Trial {
         else {
             panic!("`{}` is no skill; put `#[skill]` on it", type_name::<F>());
         };
-        let caller = Caller::new(*descriptor.agents.first().unwrap_or(&"test"))
-            .scopes(descriptor.scopes.iter().copied());
+        let caller = Caller::new(*descriptor.keys().agents.first().unwrap_or(&"test"))
+            .scopes(descriptor.keys().scopes.iter().copied());
         let builder = Dispatcher::builder(Registry::of_one(descriptor).unwrap()).built_ins(false);
         Self {
             name: descriptor.name,

@@ -24,10 +24,13 @@ pub fn audit(descriptor: &Descriptor) -> Vec<Problem> {
             problems.push(Problem::new("schema-mismatch", message, help));
             continue;
         }
-        let given = descriptor.examples.iter().flat_map(|example| example.arguments);
+        let given = descriptor.keys().examples.iter().flat_map(|example| example.arguments);
         let given = given.filter(|(at, _)| *at == index).map(|(_, shown)| shown);
         problems.extend(
-            given.chain(param.examples).chain(&param.default).find_map(|&shown| read_back(shown, param, ty)),
+            given
+                .chain(param.keys().examples)
+                .chain(&param.keys().default)
+                .find_map(|&shown| read_back(shown, param, ty)),
         );
     }
     problems

@@ -68,7 +68,7 @@ pub fn declared<'a>(
     if !problems.iter().any(|problem| problem.code == Problem::PARAMETERS) {
         problems.extend(contained(|| agreement::audit(descriptor)).unwrap_or_default());
     }
-    for relation in descriptor.relations {
+    for relation in descriptor.keys().relations {
         let target = relation.target_id();
         if name_of(target).is_none() && linked().all(|skill| skill.function_id() != target) {
             let message = format!("it is related to `{}`, which is not a skill", relation.path);
@@ -88,7 +88,7 @@ pub fn describe(descriptor: &Descriptor) -> Described {
     contained(|| described(descriptor)).unwrap_or_else(|panic| {
         let message = format!("its schema, a default or an example {panic}");
         let mut spec = SkillSpec::new(descriptor.name, "", Value::from(Object::new()));
-        (spec.version, spec.location) = (descriptor.version.into(), Some(descriptor.location()));
+        (spec.version, spec.location) = (descriptor.keys().version.into(), Some(descriptor.location()));
         let problems = vec![Problem::new(Problem::PARAMETERS, message, "mend the code that panics")];
         Described { spec, flattened: Vec::new(), problems }
     })
@@ -97,21 +97,22 @@ pub fn describe(descriptor: &Descriptor) -> Described {
 fn described(descriptor: &Descriptor) -> Described {
     let mut problems = Vec::new();
     let (parameters, flattened) = parameters::schema(descriptor, &mut problems);
-    let description = descriptor.description.map_or_else(|| docs::read(descriptor.docs), str::to_owned);
+    let keys = descriptor.keys();
+    let description = keys.description.map_or_else(|| docs::read(descriptor.docs), str::to_owned);
     let spec = SkillSpec {
-        version: descriptor.version.into(),
-        title: descriptor.title.map(Into::into),
-        when: owned(descriptor.when),
-        not_when: owned(descriptor.not_when),
-        examples: descriptor.examples.iter().map(|decl| example(descriptor, decl, &mut problems)).collect(),
-        counter_examples: owned(descriptor.counter_examples),
-        keywords: owned(descriptor.keywords),
-        effects: descriptor.effects,
-        access: descriptor.access(),
-        redactions: descriptor.redactions(),
-        allow: owned(descriptor.allow),
-        limits: *descriptor.limits,
-        handling: descriptor.handling,
+        version: keys.version.into(),
+        title: keys.title.map(Into::into),
+        when: owned(keys.when),
+        not_when: owned(keys.not_when),
+        examples: keys.examples.iter().map(|decl| example(descriptor, decl, &mut problems)).collect(),
+        counter_examples: owned(keys.counter_examples),
+        keywords: owned(keys.keywords),
+        effects: keys.effects(),
+        access: keys.access(),
+        redactions: keys.redactions(),
+        allow: owned(keys.allow),
+        limits: *keys.limits,
+        handling: keys.handling(),
         parameter_rules: parameter_rules(descriptor, &flattened),
         output: output_schema(descriptor),
         location: Some(descriptor.location()),
@@ -123,15 +124,16 @@ fn described(descriptor: &Descriptor) -> Described {
 fn parameter_rules(descriptor: &Descriptor, flattened: &[Vec<String>]) -> BTreeMap<String, ParameterRules> {
     let mut all = BTreeMap::new();
     for (index, param, _) in descriptor.value_params() {
+        let keys = param.keys();
         let rules = ParameterRules {
-            secret: param.secret,
-            inject: param.inject.map(Into::into),
-            default_from: param.default_from.map(Into::into),
-            scope: param.scope.map(Into::into),
-            optional: param.inject.or(param.default_from).is_some() && param.is_optional(),
+            secret: keys.secret,
+            inject: keys.inject.map(Into::into),
+            default_from: keys.default_from.map(Into::into),
+            scope: keys.scope.map(Into::into),
+            optional: keys.inject.or(keys.default_from).is_some() && param.is_optional(),
         };
         if rules != ParameterRules::default() {
-            let names = if param.flatten { flattened[index].clone() } else { vec![param.name.into()] };
+            let names = if keys.flatten { flattened[index].clone() } else { vec![param.name.into()] };
             all.extend(names.into_iter().map(|name| (name, rules.clone())));
         }
     }
@@ -161,7 +163,7 @@ fn example(descriptor: &Descriptor, decl: &ExampleDecl, problems: &mut Vec<Probl
     for &(index, shown) in decl.arguments {
         let param = &descriptor.params[index];
         match show(shown, param.name, problems) {
-            Some(Value::Object(fields)) if param.flatten => arguments.extend(fields),
+            Some(Value::Object(fields)) if param.keys().flatten => arguments.extend(fields),
             Some(value) => drop(arguments.insert(param.name.into(), value)),
             None => {}
         }

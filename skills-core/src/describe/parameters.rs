@@ -14,8 +14,15 @@ use crate::tape;
 /// The sent parameters' types as schemars gives them, in a list under `allOf`.
 pub fn type_schemas(descriptor: &Descriptor, settings: SchemaSettings) -> Value {
     let mut generator = settings.into_generator();
-    let schemas: Vec<_> =
+    let mut schemas: Vec<_> =
         descriptor.value_params().map(|(_, _, ty)| (ty.schema)(&mut generator).to_value()).collect();
+    // A recursive type is among the definitions too, and is to be shown once.
+    for (name, definition) in generator.definitions() {
+        let needs_no_escape = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        for schema in schemas.iter_mut().filter(|schema| needs_no_escape && *schema == definition) {
+            *schema = json!({ "$ref": format!("#/$defs/{name}") });
+        }
+    }
     with_definitions(Value::from_iter([("allOf", schemas)]), &mut generator)
 }
 
@@ -29,7 +36,8 @@ pub fn schema(descriptor: &Descriptor, problems: &mut Vec<Problem>) -> (Schema, 
     let mut flattened = vec![Vec::new(); descriptor.params.len()];
     for ((index, param, decoder), ty) in descriptor.value_params().zip(list(&types, "allOf")) {
         shadowing::check_flattened_options(&types, ty, decoder, problems);
-        let fields = if param.flatten {
+        let keys = param.keys();
+        let fields = if keys.flatten {
             let fields = fields_of(param, &types, ty).unwrap_or_else(|problem| {
                 problems.push(problem);
                 Vec::new()
@@ -40,7 +48,7 @@ pub fn schema(descriptor: &Descriptor, problems: &mut Vec<Problem>) -> (Schema, 
             vec![(
                 param.name,
                 annotated(param, &types, ty, problems),
-                !param.is_optional() && param.default_from.is_none() && param.inject.is_none(),
+                !param.is_optional() && keys.default_from.is_none() && keys.inject.is_none(),
             )]
         };
         for (name, schema, is_required) in fields {
@@ -54,7 +62,7 @@ pub fn schema(descriptor: &Descriptor, problems: &mut Vec<Problem>) -> (Schema, 
     }
 
     // It was entered only so that no flattened field can take its name.
-    for param in descriptor.params.iter().filter(|param| param.inject.is_some()) {
+    for param in descriptor.params.iter().filter(|param| param.keys().inject.is_some()) {
         properties.remove(param.name);
         order.retain(|name| name != param.name);
     }
@@ -128,22 +136,23 @@ fn fields_of<'a>(
 /// The type goes under `allOf`, so that a constraint can add to it and never replaces a part of it.
 fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem>) -> Value {
     let mut schema = Object::from_iter([("allOf".into(), vec![ty.clone()].into())]);
+    let keys = param.keys();
     let mut description = docs::read(param.docs);
-    if description.is_empty() && param.source.or(param.default_from).is_some() {
+    if description.is_empty() && keys.source.or(keys.default_from).is_some() {
         description = resolved(root, ty)["description"].as_str().unwrap_or_default().into();
     }
     if !description.is_empty() {
         schema.insert("description".into(), description.into());
     }
-    if let Some(source) = param.source {
+    if let Some(source) = keys.source {
         keywords::add_note(&mut schema, &format!("Source: {}", keywords::sentence(source)));
     }
-    if param.default_from.is_some() {
+    if keys.default_from.is_some() {
         keywords::add_note(&mut schema, "If omitted, the host supplies it.");
     }
     let mut json_types = Vec::new();
     collect_types(root, ty, &mut json_types, 8);
-    for &constraint in param.constraints {
+    for &constraint in keys.constraints {
         let (key, value, keywords) = spelling(constraint);
         let mut fitting = keywords.iter().filter(|(ty, _)| json_types.contains(ty)).peekable();
         if fitting.peek().is_none() {
@@ -157,14 +166,14 @@ fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem
         }
         schema.extend(fitting.map(|(_, keyword)| ((*keyword).to_owned(), value.clone())));
     }
-    if let Some(default) = param.default.and_then(|shown| show(shown, param.name, problems))
+    if let Some(default) = keys.default.and_then(|shown| show(shown, param.name, problems))
         && !default.is_null()
-        && param.default_from.is_none()
+        && keys.default_from.is_none()
     {
         schema.insert("default".into(), default);
     }
     let examples: Vec<_> =
-        param.examples.iter().filter_map(|&shown| show(shown, param.name, problems)).collect();
+        keys.examples.iter().filter_map(|&shown| show(shown, param.name, problems)).collect();
     if !examples.is_empty() {
         schema.insert("examples".into(), examples.into());
     }

@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 use std::cell::Cell;
 use std::pin::Pin;
 
-use schemars::{JsonSchema, SchemaGenerator};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::returns::Splitter;
@@ -85,7 +85,7 @@ impl<'a> Call<'a> {
         let Err(mut error) = verdict else { return false };
         let param = &self.descriptor.params[index];
         let has_no_place = matches!(&*error.0, Failure::Invalid { path, .. } if path.is_empty());
-        if has_no_place && !param.flatten && param.inject.is_none() {
+        if has_no_place && !param.keys().flatten && param.keys().inject.is_none() {
             error = error.at(param.name);
         }
         self.objection.set(Some(error));
@@ -99,7 +99,7 @@ impl<'a> Call<'a> {
     /// The parameter's value. That of a flattened one is gathered in `scratch`.
     fn value<'s>(&self, index: usize, scratch: &'s mut Vec<Token<'a>>) -> Node<'s> {
         let param = &self.descriptor.params[index];
-        if param.flatten {
+        if param.keys().flatten {
             self.gathered(index, scratch)
         } else {
             self.arguments.get(param.name).unwrap_or(Node::new(&[Token::Absent]))
@@ -126,13 +126,13 @@ impl<'a> Call<'a> {
     /// Only parameters whose keys are all `is_sound` are tried.
     pub fn refusals(&self, is_sound: impl Fn(&str) -> bool) -> impl Iterator<Item = DecodeError> {
         self.descriptor.value_params().filter_map(move |(index, param, ty)| {
-            let is_tried = if param.flatten {
+            let is_tried = if param.keys().flatten {
                 self.flattened[index].iter().all(|key| is_sound(key))
             } else {
                 is_sound(param.name) && !self.lacks(index)
             };
             let error = is_tried.then(|| (ty.decode)(self.value(index, &mut Vec::new())))?.err()?;
-            Some(if param.flatten { error } else { error.under_key(param.name) })
+            Some(if param.keys().flatten { error } else { error.under_key(param.name) })
         })
     }
 }
@@ -145,7 +145,7 @@ impl<'a> Call<'a> {
     note = "take a value from the host as `State<T>`; to share it, use `Arc` and `Mutex` in place of `Rc` and `Cell`"
 )]
 pub trait Arg: Sized {
-    const TYPE: ParamType;
+    const TYPE: &'static ParamType;
 
     fn take(call: &Call<'_>, index: usize) -> Option<Self>;
 
@@ -158,8 +158,8 @@ pub trait Arg: Sized {
 
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + JsonSchema> Arg for T {
-    const TYPE: ParamType = ParamType::Value(ValueType {
-        schema: SchemaGenerator::subschema_for::<T>,
+    const TYPE: &'static ParamType = &ParamType::Value(ValueType {
+        schema: T::json_schema,
         decode: |node| T::deserialize(node).map(drop),
         name: type_name::<T>,
     });
@@ -171,7 +171,7 @@ impl<T: DeserializeOwned + JsonSchema> Arg for T {
 
 #[diagnostic::do_not_recommend]
 impl<T: Send + Sync + 'static> Arg for State<T> {
-    const TYPE: ParamType = ParamType::State { id: TypeId::of::<T>, name: type_name::<T> };
+    const TYPE: &'static ParamType = &ParamType::State { id: TypeId::of::<T>, name: type_name::<T> };
 
     fn take(call: &Call<'_>, _: usize) -> Option<Self> {
         call.states.get()
@@ -182,7 +182,7 @@ macro_rules! provided {
     ($($ty:ty => |$call:ident| $take:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl Arg for $ty {
-            const TYPE: ParamType = ParamType::Provided;
+            const TYPE: &'static ParamType = &ParamType::Provided;
 
             fn take($call: &Call<'_>, _: usize) -> Option<Self> {
                 Some($take)

@@ -5,8 +5,8 @@ use std::num::NonZero;
 
 use serde_json::Value;
 
-use super::{Call, Job, SchemaFn};
-use crate::spec::{Access, Effects, Handling, Limits, Location, Redaction, Relation, RelationKind};
+use super::{Call, Job, ParamKey, ParamKeys, SchemaFn, SkillKey, SkillKeys};
+use crate::spec::{Location, Relation, RelationKind};
 use crate::tape::{self, DecodeError, Node};
 
 /// A default or an example as JSON, or why it has no JSON form.
@@ -14,29 +14,8 @@ pub type Shown = fn() -> Result<Value, serde_json::Error>;
 
 pub struct Descriptor {
     pub name: &'static str,
-    pub version: &'static str,
-    pub title: Option<&'static str>,
-    /// Stands as written, where `docs` is a doc comment that has to be read first.
-    pub description: Option<&'static str>,
     pub docs: &'static str,
-    pub when: &'static [&'static str],
-    pub not_when: &'static [&'static str],
-    pub examples: &'static [ExampleDecl],
-    pub counter_examples: &'static [&'static str],
-    pub keywords: &'static [&'static str],
-    pub relations: &'static [RelationDecl],
-    pub effects: Effects,
-    pub scopes: &'static [&'static str],
-    pub agents: &'static [&'static str],
-    pub deny_agents: &'static [&'static str],
-    pub confirm: bool,
-    /// Each path, and the scope that reveals it.
-    pub redactions: &'static [(&'static str, Option<&'static str>)],
-    pub limits: &'static Limits,
-    pub handling: Handling,
-    pub execution: Execution,
-    pub show_errors: bool,
-    pub allow: &'static [&'static str],
+    pub given: &'static [SkillKey],
     pub params: &'static [Param],
     pub output: fn() -> Option<SchemaFn>,
     /// The function item, whose type is how relations find this skill.
@@ -49,37 +28,9 @@ pub struct Descriptor {
 }
 
 impl Descriptor {
-    pub const BASE: Self = Self {
-        name: "",
-        version: "1.0.0",
-        title: None,
-        description: None,
-        docs: "",
-        when: &[],
-        not_when: &[],
-        examples: &[],
-        counter_examples: &[],
-        keywords: &[],
-        relations: &[],
-        effects: Effects::NONE,
-        scopes: &[],
-        agents: &[],
-        deny_agents: &[],
-        confirm: false,
-        redactions: &[],
-        limits: &Limits::UNSET,
-        handling: Handling::USUAL,
-        execution: Execution::Executor,
-        show_errors: false,
-        allow: &[],
-        params: &[],
-        output: || None,
-        function: &(),
-        bind: |_| None,
-        module: "",
-        file: "",
-        line: 0,
-    };
+    pub fn keys(&self) -> SkillKeys {
+        SkillKeys::of(self.given)
+    }
 
     pub fn crate_name(&self) -> &'static str {
         super::link::crate_of(self.module)
@@ -87,17 +38,6 @@ impl Descriptor {
 
     pub fn location(&self) -> Location {
         Location::new(self.file, self.line)
-    }
-
-    pub fn access(&self) -> Access {
-        let [scopes, agents, deny_agents] = [self.scopes, self.agents, self.deny_agents].map(owned);
-        Access { scopes, agents, deny_agents, confirm: self.confirm }
-    }
-
-    pub fn redactions(&self) -> Vec<Redaction> {
-        (self.redactions.iter())
-            .map(|&(path, unless)| Redaction { path: path.into(), unless: unless.map(Into::into) })
-            .collect()
     }
 
     pub fn function_id(&self) -> TypeId {
@@ -109,7 +49,7 @@ impl Descriptor {
         &self,
         name_of: impl Fn(TypeId) -> Option<&'a str>,
     ) -> impl Iterator<Item = Relation> {
-        self.relations.iter().filter_map(move |decl| {
+        self.keys().relations.iter().filter_map(move |decl| {
             Some(Relation {
                 kind: decl.kind,
                 skill: name_of(decl.target_id())?.into(),
@@ -120,15 +60,11 @@ impl Descriptor {
 
     /// The parameters that are decoded from JSON, each with its position among all of them.
     pub fn value_params(&self) -> impl Iterator<Item = (usize, &'static Param, &'static ValueType)> {
-        self.params.iter().enumerate().filter_map(|(index, param)| match &param.ty {
+        self.params.iter().enumerate().filter_map(|(index, param)| match param.ty {
             ParamType::Value(ty) => Some((index, param, ty)),
             ParamType::State { .. } | ParamType::Provided => None,
         })
     }
-}
-
-pub(crate) fn owned(texts: &[&str]) -> Vec<String> {
-    texts.iter().map(|&text| text.to_owned()).collect()
 }
 
 /// # Panics
@@ -166,50 +102,26 @@ pub struct Param {
     /// The name on the wire.
     pub name: &'static str,
     pub docs: &'static str,
-    pub ty: ParamType,
+    pub ty: &'static ParamType,
     pub is_option: bool,
-    pub flatten: bool,
-    pub constraints: &'static [Constraint],
-    pub default: Option<Shown>,
-    pub examples: &'static [Shown],
-    pub source: Option<&'static str>,
-    pub secret: bool,
-    pub inject: Option<&'static str>,
-    pub default_from: Option<&'static str>,
-    pub scope: Option<&'static str>,
+    pub given: &'static [ParamKey],
 }
 
 impl Param {
+    #[inline]
+    pub fn keys(&self) -> ParamKeys {
+        ParamKeys::of(self.given)
+    }
+
     pub fn is_optional(&self) -> bool {
-        self.is_option || self.default.is_some()
+        self.is_option || self.keys().default.is_some()
     }
 
     /// Whether its default applies.
     pub fn is_left_out(&self, arguments: Node<'_>) -> bool {
-        let keeps_null = || matches!(&self.ty, ParamType::Value(ty) if tape::is_nested_option((ty.name)()));
+        let keeps_null = || matches!(self.ty, ParamType::Value(ty) if tape::is_nested_option((ty.name)()));
         arguments.get(self.name).is_none_or(|value| value.is_null() && !keeps_null())
     }
-
-    /// Cheaper to compile than filling in `BASE`.
-    pub const fn plain(name: &'static str, docs: &'static str, ty: ParamType, is_option: bool) -> Self {
-        Self { name, docs, ty, is_option, ..Self::BASE }
-    }
-
-    pub const BASE: Self = Self {
-        name: "",
-        docs: "",
-        ty: ParamType::Provided,
-        is_option: false,
-        flatten: false,
-        constraints: &[],
-        default: None,
-        examples: &[],
-        source: None,
-        secret: false,
-        inject: None,
-        default_from: None,
-        scope: None,
-    };
 }
 
 pub enum ParamType {

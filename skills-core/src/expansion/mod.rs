@@ -2,6 +2,7 @@
 
 mod bind;
 mod descriptor;
+mod keys;
 mod kind;
 mod link;
 mod returns;
@@ -10,11 +11,12 @@ mod values;
 pub use std::option::Option::{None, Some};
 
 pub use bind::*;
-pub(crate) use descriptor::owned;
 pub use descriptor::{
     Bound, Constraint, Descriptor, ExampleDecl, Execution, Param, ParamType, RelationDecl, Shown, ValueType,
     count,
 };
+pub(crate) use keys::owned;
+pub use keys::{ParamKey, ParamKeys, SkillKey, SkillKeys};
 pub use kind::{Kind, Probe, require};
 pub use link::*;
 pub use returns::{Encoder, Output, SchemaFn, finish};

@@ -13,6 +13,7 @@ use super::Probe;
 use crate::error::Cause;
 use crate::{Classify, Content, Error};
 
+/// A type's own schema. Asking for a reference to it would add 2 KB of code for each type.
 pub type SchemaFn = fn(&mut SchemaGenerator) -> Schema;
 
 /// Most results fit, and the allocator serves this size as quickly as a smaller one.
@@ -132,7 +133,7 @@ pub trait Returnable: Sized {
 #[diagnostic::do_not_recommend]
 impl<T: Serialize + JsonSchema> Returnable for T {
     const ENCODER: Encoder<T> =
-        Encoder { encode: |value| Output::json(&value), schema: Some(SchemaGenerator::subschema_for::<T>) };
+        Encoder { encode: |value| Output::json(&value), schema: Some(T::json_schema) };
 }
 
 pub trait JsonValue<T>: Sized {

@@ -9,7 +9,7 @@ mod values;
 
 use std::fmt::Write;
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
 
@@ -18,6 +18,19 @@ use crate::parse::param_keys::Constraint;
 use crate::parse::skill_keys::SkillKeys;
 use crate::parse::types::{SELF_ALIAS, detached};
 use crate::parse::{Param, Skill, literal};
+
+/// Those that the runtime reads as they are.
+const FLAGS: [&str; 9] = [
+    "read_only",
+    "idempotent",
+    "destructive",
+    "open_world",
+    "confirm",
+    "background",
+    "ephemeral",
+    "repeatable",
+    "show_errors",
+];
 
 /// Points at the user's tokens, yet counts as a macro's output, so that lints leave it alone.
 fn at(span: Span) -> Span {
@@ -33,7 +46,8 @@ pub fn skill(skill: &Skill<'_>) -> TokenStream {
     let is_deprecated = skill.function.attrs.iter().any(|attr| attr.path().is_ident("deprecated"));
     let allow = is_deprecated.then(|| quote!(#[allow(deprecated)]));
     let unique = unique_symbol(skill).map(|symbol| quote!(#[unsafe(export_name = #symbol)]));
-    let (name, fields, assertions) = (skill.name(), fields(skill), assertions::all(skill));
+    let (name, given, assertions) = (skill.name(), given(skill), assertions::all(skill));
+    let docs = docs(if skill.keys.description.is_none() { &skill.docs } else { &[] });
     let (function, output, bind) = (call::function(skill), call::output(skill), call::bind(skill));
     let params = skill.params.iter().map(param);
     let line = quote_spanned!(ident.span()=> ::core::line!());
@@ -43,7 +57,8 @@ pub fn skill(skill: &Skill<'_>) -> TokenStream {
         #unique
         #head = __skills::Descriptor {
             name: #name,
-            #fields
+            docs: #docs,
+            given: &[#given],
             params: &[#(#params),*],
             output: #output,
             function: &#function,
@@ -51,7 +66,6 @@ pub fn skill(skill: &Skill<'_>) -> TokenStream {
             module: ::core::module_path!(),
             file: ::core::file!(),
             line: #line,
-            ..__skills::Descriptor::BASE
         };
     };
     let generics = &skill.function.sig.generics;
@@ -93,8 +107,7 @@ fn unique_symbol(skill: &Skill<'_>) -> Option<String> {
     }))
 }
 
-/// Only the fields that differ from `Descriptor::BASE`.
-fn fields(skill: &Skill<'_>) -> TokenStream {
+fn given(skill: &Skill<'_>) -> TokenStream {
     let keys = &skill.keys;
     let examples = keys.examples.iter().map(|example| {
         let utterance = &example.utterance;
@@ -111,44 +124,32 @@ fn fields(skill: &Skill<'_>) -> TokenStream {
         let when = option(relation.when.as_ref());
         quote!(__skills::RelationDecl { kind: __skills::RelationKind::#kind, path: #path, target: &#target, when: #when })
     });
-    let flags = |names: &[&str], ty: &str, base: &str| {
-        let given = names.iter().filter(|name| keys.flag(name).is_some()).map(|name| format_ident!("{name}"));
-        let given: Vec<_> = given.collect();
-        (!given.is_empty()).then(|| {
-            let (ty, base) = (format_ident!("{ty}"), format_ident!("{base}"));
-            quote!(__skills::#ty { #(#given: true,)* ..__skills::#ty::#base })
-        })
-    };
     let redactions = keys.redactions.iter().map(|(path, scope)| {
         let scope = option(scope.as_ref());
         quote!((#path, #scope))
     });
     let is_blocking = skill.function.sig.asyncness.is_none() && keys.flag("inline").is_none();
-    [
-        field("version", keys.version.as_ref()),
-        some_field("title", keys.title.as_ref()),
-        some_field("description", keys.description.as_ref()),
-        field("docs", docs(&skill.docs).filter(|_| keys.description.is_none())),
-        list_field("when", &keys.when),
-        list_field("not_when", &keys.not_when),
-        list_field("examples", examples),
-        list_field("counter_examples", &keys.counter_examples),
-        list_field("keywords", &keys.keywords),
-        list_field("relations", relations),
-        field("effects", flags(&["read_only", "idempotent", "destructive", "open_world"], "Effects", "NONE")),
-        list_field("scopes", &keys.scopes),
-        list_field("agents", &keys.agents),
-        list_field("deny_agents", &keys.deny_agents),
-        field("confirm", keys.flag("confirm").map(|_| true)),
-        list_field("redactions", redactions),
-        field("limits", limits(keys)),
-        field("handling", flags(&["background", "ephemeral", "repeatable"], "Handling", "USUAL")),
-        list_field("allow", keys.allow.iter().map(|lint| quote!(__skills::lints::#lint))),
-        field("execution", is_blocking.then(|| quote!(__skills::Execution::BlockingPool))),
-        field("show_errors", keys.flag("show_errors").map(|_| true)),
-    ]
-    .into_iter()
-    .collect()
+    let mut given = Given::of("SkillKey");
+    given.one("version", keys.version.as_ref());
+    given.one("title", keys.title.as_ref());
+    given.one("description", keys.description.as_ref());
+    given.list("when", &keys.when);
+    given.list("not_when", &keys.not_when);
+    given.list("examples", examples);
+    given.list("counter_examples", &keys.counter_examples);
+    given.list("keywords", &keys.keywords);
+    given.list("relations", relations);
+    given.list("scopes", &keys.scopes);
+    given.list("agents", &keys.agents);
+    given.list("deny_agents", &keys.deny_agents);
+    given.list("redactions", redactions);
+    given.one("limits", limits(keys));
+    given.list("allow", keys.allow.iter().map(|lint| quote!(__skills::lints::#lint)));
+    given.one("execution", is_blocking.then(|| quote!(__skills::Execution::BlockingPool)));
+    for flag in FLAGS {
+        given.one(flag, keys.flag(flag).map(|_| true));
+    }
+    given.tokens
 }
 
 fn limits(keys: &SkillKeys) -> Option<TokenStream> {
@@ -159,7 +160,8 @@ fn limits(keys: &SkillKeys) -> Option<TokenStream> {
                 .map(amount)
                 .map_or_else(|| quote!(__skills::Limit::None), |amount| quote!(__skills::Limit::Of(#amount)))
         };
-        some_field(name, limit.map(value))
+        let name = format_ident!("{name}");
+        limit.map(value).map(|value| quote!(#name: __skills::Some(#value),)).unwrap_or_default()
     }
     let (millis, count) = (u64::into_token_stream, |count: u32| quote!(__skills::count(#count)));
     let rate = |(calls, millis)| quote!(__skills::Rate { calls: __skills::count(#calls), per_ms: #millis });
@@ -175,28 +177,23 @@ fn limits(keys: &SkillKeys) -> Option<TokenStream> {
 
 fn param(param: &Param) -> TokenStream {
     let (name, ty, keys) = (param.wire_name(), &param.decoded, &param.keys);
-    let (docs, wire_type) =
-        (docs(&param.docs).unwrap_or_else(|| quote!("")), quote!(<#ty as __skills::Arg>::TYPE));
     let is_option = if param.is_plainly_sent && !param.is_plainly_omissible {
         quote!(false)
     } else {
         quote!(__skills::Probe::<#ty>::IS_OPTION)
     };
-    let fields = [
-        field("flatten", param.is_flattened().then_some(true)),
-        list_field("constraints", keys.constraints.iter().map(constraint)),
-        some_field("default", keys.default.as_ref().map(|value| values::shown(value, param))),
-        list_field("examples", keys.examples.iter().map(|value| values::shown(value, param))),
-        some_field("source", keys.source.as_ref()),
-        field("secret", keys.key("secret").map(|_| true)),
-        some_field("inject", keys.inject.as_ref()),
-        some_field("default_from", keys.default_from.as_ref()),
-        some_field("scope", keys.scope.as_ref()),
-    ];
-    if fields.iter().all(TokenStream::is_empty) {
-        return quote!(__skills::Param::plain(#name, #docs, #wire_type, #is_option));
-    }
-    quote!(__skills::Param { name: #name, docs: #docs, ty: #wire_type, is_option: #is_option, #(#fields)* ..__skills::Param::BASE })
+    let mut given = Given::of("ParamKey");
+    given.one("flatten", param.is_flattened().then_some(true));
+    given.list("constraints", keys.constraints.iter().map(constraint));
+    given.one("default", keys.default.as_ref().map(|value| values::shown(value, param)));
+    given.list("examples", keys.examples.iter().map(|value| values::shown(value, param)));
+    given.one("source", keys.source.as_ref());
+    given.one("secret", keys.key("secret").map(|_| true));
+    given.one("inject", keys.inject.as_ref());
+    given.one("default_from", keys.default_from.as_ref());
+    given.one("scope", keys.scope.as_ref());
+    let (docs, given) = (docs(&param.docs), given.tokens);
+    quote!(__skills::Param { name: #name, docs: #docs, ty: <#ty as __skills::Arg>::TYPE, is_option: #is_option, given: &[#given] })
 }
 
 fn constraint(Constraint { key, value }: &Constraint) -> TokenStream {
@@ -219,13 +216,12 @@ fn bound(value: &Expr) -> TokenStream {
     quote!(__skills::Bound(#integer, #float))
 }
 
-fn docs(lines: &[Expr]) -> Option<TokenStream> {
+fn docs(lines: &[Expr]) -> TokenStream {
     let literals: Option<Vec<_>> = lines.iter().map(|line| Some(literal::string(line)?.value())).collect();
-    match literals {
-        Some(lines) if lines.is_empty() => None,
-        Some(lines) => Some(lines.join("\n").into_token_stream()),
-        None => Some(quote!(::core::concat!(#(#lines, "\n"),*))),
-    }
+    literals.map_or_else(
+        || quote!(::core::concat!(#(#lines, "\n"),*)),
+        |lines| lines.join("\n").into_token_stream(),
+    )
 }
 
 fn option(value: Option<impl ToTokens>) -> TokenStream {
@@ -235,16 +231,27 @@ fn option(value: Option<impl ToTokens>) -> TokenStream {
     )
 }
 
-fn field(name: &str, value: Option<impl ToTokens>) -> TokenStream {
-    let name = format_ident!("{name}");
-    value.map(|value| quote!(#name: #value,)).unwrap_or_default()
+/// The keys that were given, as variants of the runtime's enum.
+struct Given {
+    kind: &'static str,
+    tokens: TokenStream,
 }
 
-fn some_field(name: &str, value: Option<impl ToTokens>) -> TokenStream {
-    field(name, value.is_some().then(|| option(value)))
-}
+impl Given {
+    fn of(kind: &'static str) -> Self {
+        Self { kind, tokens: TokenStream::new() }
+    }
 
-fn list_field(name: &str, items: impl IntoIterator<Item = impl ToTokens>) -> TokenStream {
-    let items: Vec<_> = items.into_iter().collect();
-    field(name, (!items.is_empty()).then(|| quote!(&[#(#items),*])))
+    fn one(&mut self, name: &str, value: Option<impl ToTokens>) {
+        if let Some(value) = value {
+            let (kind, name) =
+                (Ident::new(self.kind, Span::call_site()), Ident::new(name, Span::call_site()));
+            self.tokens.extend(quote!(__skills::#kind::#name(#value),));
+        }
+    }
+
+    fn list(&mut self, name: &str, items: impl IntoIterator<Item = impl ToTokens>) {
+        let items: Vec<_> = items.into_iter().collect();
+        self.one(name, (!items.is_empty()).then(|| quote!(&[#(#items),*])));
+    }
 }

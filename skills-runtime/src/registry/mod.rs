@@ -134,7 +134,7 @@ impl Registry {
             // Whether these are sound shows only in their schemas, and must be known before serving.
             if !skill.redactions.is_empty()
                 || skill.descriptor().is_some_and(|descriptor| {
-                    descriptor.params.iter().any(|param| param.flatten || param.scope.is_some())
+                    descriptor.params.iter().any(|param| param.keys().flatten || param.keys().scope.is_some())
                 })
             {
                 findings.extend(skill.prepared().err().cloned());

@@ -102,21 +102,22 @@ pub(crate) fn prepare_all(skills: &[Arc<Skill>]) {
 
 impl Skill {
     pub fn compiled(descriptor: &'static Descriptor, prefix: &str) -> Self {
+        let keys = descriptor.keys();
         Self {
             id: 0,
             name: [prefix, descriptor.name].concat(),
-            version: match descriptor.version {
+            version: match keys.version {
                 "1.0.0" => Version::new(1, 0, 0),
                 // The macro has checked it.
                 other => Version::parse(other).unwrap_or(Version::new(0, 0, 0)),
             },
-            effects: descriptor.effects,
-            access: descriptor.access(),
-            redactions: descriptor.redactions(),
-            limits: *descriptor.limits,
-            handling: descriptor.handling,
+            effects: keys.effects(),
+            access: keys.access(),
+            redactions: keys.redactions(),
+            limits: *keys.limits,
+            handling: keys.handling(),
             is_guarded: false,
-            execution: descriptor.execution,
+            execution: keys.execution,
             location: Some(descriptor.location()),
             body: Body::Compiled(descriptor),
             prepared: OnceLock::new(),
@@ -245,12 +246,15 @@ impl Skill {
 
     #[cold]
     fn prepare(&self) -> Result<Box<Prepared>, Box<Finding>> {
-        if let Body::BuiltIn(kind) = self.body {
-            let spec = kind.spec();
-            let contract = check::contract(&spec, Contract::given)?;
-            return Prepared::new(spec, contract, Vec::new());
-        }
-        let descriptor = self.descriptor().unwrap_or(&Descriptor::BASE);
+        let descriptor = match self.body {
+            Body::Compiled(descriptor) => descriptor,
+            Body::BuiltIn(kind) => {
+                let spec = kind.spec();
+                let contract = check::contract(&spec, Contract::given)?;
+                return Prepared::new(spec, contract, Vec::new());
+            }
+            Body::Dynamic(_) => unreachable!("it is prepared when it is made"),
+        };
         let mut described = describe(descriptor);
         described.spec.name.clone_from(&self.name);
         let contract = check::finish(&mut described.spec, &described.problems)?;

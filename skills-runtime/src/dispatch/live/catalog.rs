@@ -89,7 +89,7 @@ impl Catalog {
         let registry = plan.registry.revised(&plan.revisions, findings);
         for skill in registry.skills() {
             for param in skill.descriptor().map_or(&[][..], |descriptor| descriptor.params) {
-                if let ParamType::State { id, name } = param.ty
+                if let ParamType::State { id, name } = *param.ty
                     && !has_state(id())
                 {
                     let message = format!("it takes the state `{}`, which nobody provided", name());

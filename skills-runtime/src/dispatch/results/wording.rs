@@ -23,7 +23,8 @@ pub(crate) fn failure(stop: Stop, name: &str, skill: Option<&Skill>, secrets: &S
     let scrubbed =
         |cause: Cause| if secrets.is_empty() { cause } else { secrets.scrub(chain(&*cause)).into() };
     let may_have_acted = skill.is_some_and(|skill| !skill.effects.safe_to_repeat());
-    let shows_errors = skill.and_then(Skill::descriptor).is_some_and(|descriptor| descriptor.show_errors);
+    let shows_errors =
+        skill.and_then(Skill::descriptor).is_some_and(|descriptor| descriptor.keys().show_errors);
     let told = |message: String| words::clipped(&secrets.scrub(message), MAX_MESSAGE_CHARS);
     match stop {
         Stop::UnknownSkill { near, is_denied } => unknown(name, &near, is_denied),
