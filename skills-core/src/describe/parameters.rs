@@ -152,7 +152,7 @@ fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem
     }
     let mut json_types = Vec::new();
     collect_types(root, ty, &mut json_types, 8);
-    for &constraint in keys.constraints {
+    for constraint in param.constraints() {
         let (key, value, keywords) = spelling(constraint);
         let mut fitting = keywords.iter().filter(|(ty, _)| json_types.contains(ty)).peekable();
         if fitting.peek().is_none() {

@@ -113,6 +113,10 @@ impl Param {
         ParamKeys::of(self.given)
     }
 
+    pub fn constraints(&self) -> impl Iterator<Item = Constraint> {
+        self.given.chunks(1).filter_map(|key| ParamKeys::of(key).constraint)
+    }
+
     pub fn is_optional(&self) -> bool {
         self.is_option || self.keys().default.is_some()
     }

@@ -67,7 +67,8 @@ keys!(SkillKey SkillKeys {
 
 keys!(ParamKey ParamKeys {
     flatten(bool): bool = false;
-    constraints(&'static [Constraint]): &'static [Constraint] = &[];
+    /// The last of them. Each is a key of its own, since a list in a static is slow to check.
+    constraint(Constraint): Option<Constraint> = None;
     default(Shown): Option<Shown> = None;
     examples(&'static [Shown]): &'static [Shown] = &[];
     source(&'static str): Option<&'static str> = None;
@@ -76,6 +77,9 @@ keys!(ParamKey ParamKeys {
     default_from(&'static str): Option<&'static str> = None;
     scope(&'static str): Option<&'static str> = None;
 });
+
+/// Quicker to check than `&[]`.
+pub const NO_KEYS: &[ParamKey] = &[];
 
 impl SkillKeys {
     pub fn effects(&self) -> Effects {

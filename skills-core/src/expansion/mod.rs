@@ -16,7 +16,7 @@ pub use descriptor::{
     count,
 };
 pub(crate) use keys::owned;
-pub use keys::{ParamKey, ParamKeys, SkillKey, SkillKeys};
+pub use keys::{NO_KEYS, ParamKey, ParamKeys, SkillKey, SkillKeys};
 pub use kind::{Kind, Probe, require};
 pub use link::*;
 pub use returns::{Encoder, Output, SchemaFn, finish};

@@ -62,31 +62,18 @@ pub fn finish<R, T, E>(
 
 // First question: is it a `Result`?
 
+/// How to split what is returned, and the types of its value and its error.
+type Parts<R, T, E> = (Splitter<R, T, E>, Probe<T>, Probe<E>);
+
 impl<T, E> Probe<Result<T, E>> {
-    pub fn skill_splitter(self) -> Splitter<Result<T, E>, T, E> {
-        |returned| returned
-    }
-
-    pub fn skill_value(self) -> Probe<T> {
-        Probe::NEW
-    }
-
-    pub fn skill_error(self) -> Probe<E> {
-        Probe::NEW
+    pub fn skill_parts() -> Parts<Result<T, E>, T, E> {
+        (|returned| returned, Probe::NEW, Probe::NEW)
     }
 }
 
-pub trait NotResult<T>: Sized {
-    fn skill_splitter(self) -> Splitter<T, T, Infallible> {
-        Ok
-    }
-
-    fn skill_value(self) -> Probe<T> {
-        Probe::NEW
-    }
-
-    fn skill_error(self) -> Probe<Infallible> {
-        Probe::NEW
+pub trait NotResult<T> {
+    fn skill_parts() -> Parts<T, T, Infallible> {
+        (Ok, Probe::NEW, Probe::NEW)
     }
 }
 

@@ -26,8 +26,8 @@ pub fn function(skill: &Skill<'_>) -> TokenStream {
     }
 }
 
-/// A `Probe` of the return type, and its `Encoder`.
-fn returned(skill: &Skill<'_>) -> (TokenStream, TokenStream) {
+/// The parts of the return type, and the method that gives its value's `Encoder`.
+fn returned(skill: &Skill<'_>) -> (TokenStream, syn::Ident) {
     let (ty, span) = match &skill.function.sig.output {
         ReturnType::Default => (quote!(()), Span::call_site()),
         ReturnType::Type(_, ty) => {
@@ -36,14 +36,12 @@ fn returned(skill: &Skill<'_>) -> (TokenStream, TokenStream) {
             (quote!(#ty), value.unwrap_or(ty).span())
         }
     };
-    let probe = quote!(__skills::Probe::<#ty>::NEW);
-    let encoder = syn::Ident::new("skill_encoder", span);
-    (probe.clone(), quote!(#probe.skill_value().#encoder()))
+    (quote!(__skills::Probe::<#ty>::skill_parts()), syn::Ident::new("skill_encoder", span))
 }
 
 pub fn output(skill: &Skill<'_>) -> TokenStream {
-    let (_, encoder) = returned(skill);
-    quote!(|| #encoder.schema)
+    let (parts, encoder) = returned(skill);
+    quote!(|| #parts.1.#encoder().schema)
 }
 
 /// Early returns, closures and `async` blocks are what take the compiler longest here, so there
@@ -76,20 +74,22 @@ pub fn bind(skill: &Skill<'_>) -> TokenStream {
         }));
         arguments.push(argument);
     }
-    let (function, (probe, encoder)) = (function(skill), returned(skill));
+    let (function, (parts, encoder)) = (function(skill), returned(skill));
     let call = quote_spanned!(span=> #function(#(#arguments),*));
-    let finisher = quote_spanned!(span=> #probe.skill_splitter(), #encoder, (&&&&&#probe.skill_error()).skill_classifier());
+    let parts = quote_spanned!(span=> let __parts = #parts;);
+    let finisher =
+        quote_spanned!(span=> __parts.0, __parts.1.#encoder(), (&&&&&__parts.2).skill_classifier());
 
     // A block must own what is lent. Around state, it also keeps one that is not `Sync` to one error.
     let needs_block = |param: &Param| {
         !matches!(param.passing, Passing::Moved) || types::find_word(param.decoded.clone(), "State").is_some()
     };
     let job = if skill.function.sig.asyncness.is_none() {
-        quote_spanned!(span=> __skills::sync_job(move || __skills::finish(#call, #finisher)))
+        quote_spanned!(span=> __skills::sync_job(move || { #parts __skills::finish(#call, #finisher) }))
     } else if skill.params.iter().any(needs_block) {
-        quote_spanned!(span=> __skills::job(async move { __skills::finish(#call.await, #finisher) }))
+        quote_spanned!(span=> __skills::job(async move { #parts __skills::finish(#call.await, #finisher) }))
     } else {
-        quote_spanned!(span=> __skills::async_job(#call, #finisher))
+        quote_spanned!(span=> #parts __skills::async_job(#call, #finisher))
     };
     let mut body = quote!({ #(#defaults)* #(#checks)* #job });
     for (chunk, takes) in takes.chunks(TAKEN_AT_ONCE).enumerate().rev() {

@@ -184,7 +184,7 @@ fn param(param: &Param) -> TokenStream {
     };
     let mut given = Given::of("ParamKey");
     given.one("flatten", param.is_flattened().then_some(true));
-    given.list("constraints", keys.constraints.iter().map(constraint));
+    keys.constraints.iter().for_each(|each| given.one("constraint", Some(constraint(each))));
     given.one("default", keys.default.as_ref().map(|value| values::shown(value, param)));
     given.list("examples", keys.examples.iter().map(|value| values::shown(value, param)));
     given.one("source", keys.source.as_ref());
@@ -193,7 +193,8 @@ fn param(param: &Param) -> TokenStream {
     given.one("default_from", keys.default_from.as_ref());
     given.one("scope", keys.scope.as_ref());
     let (docs, given) = (docs(&param.docs), given.tokens);
-    quote!(__skills::Param { name: #name, docs: #docs, ty: <#ty as __skills::Arg>::TYPE, is_option: #is_option, given: &[#given] })
+    let given = if given.is_empty() { quote!(__skills::NO_KEYS) } else { quote!(&[#given]) };
+    quote!(__skills::Param { name: #name, docs: #docs, ty: <#ty as __skills::Arg>::TYPE, is_option: #is_option, given: #given })
 }
 
 fn constraint(Constraint { key, value }: &Constraint) -> TokenStream {
