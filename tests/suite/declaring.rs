@@ -233,7 +233,7 @@ fn awkward_declarations_work() {
     }
 }
 
-/// CI runs this again with `preserve_order`, `arbitrary_precision` and the other back end.
+/// `.ci/features` runs this again with `preserve_order`, `arbitrary_precision` and the other back end.
 #[test]
 fn the_shops_manifest_has_the_same_bytes_in_every_build() {
     let text = serde_json::to_string_pretty(&shop::registry().unwrap().manifest().unwrap()).unwrap();
