@@ -156,6 +156,11 @@ fn what_cannot_be_strict_is_sent_plain_with_the_reason() {
 }
 
 #[test]
+fn a_recursive_parameter_is_shown_once() {
+    assert_eq!(plain("zoo_chain").to_string().matches("The one after it.").count(), 1);
+}
+
+#[test]
 fn gemini_gets_recursion_only_through_optional_keys() {
     let (rule, _, report) = sent("zoo_rule", Provider::Gemini, Provider::Gemini);
     assert!(!rule.to_string().contains("$ref") && report.contains("only 3 levels"), "{rule}");
