@@ -8,5 +8,5 @@ fn main() {
 
 #[test]
 fn the_list_is_embedded() {
-    assert!(TOOLS.contains(r#"{"name":"points_balance","description":""#));
+    assert!(TOOLS.contains(r#"{"name":"points_balance","description":"Get the user's loyalty points"#));
 }
