@@ -73,8 +73,8 @@ pub mod __private {
     #[cfg(probe)]
     pub use crate::probe::SELECTIONS_0_1;
     pub use crate::schema::{sorted, sorted_text};
-    pub use crate::spec::{Effects, Handling, Limit, Limits, Rate, RelationKind};
-    pub use crate::state::States;
+    pub use crate::spec::{Limit, Limits, Rate, RelationKind};
+    pub use crate::state::{State, States};
     pub use crate::{__note_selection as note_selection, __register as register};
 
     pub mod keywords {

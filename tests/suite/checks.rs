@@ -51,6 +51,14 @@ struct Wrapper {
     anything: serde_json::Value,
 }
 
+#[skill_type]
+#[serde(untagged)]
+enum Distinct {
+    Numbered { id: u32 },
+    Named { id: String, exact: bool },
+    Nested { id: Item, deep: bool },
+}
+
 /// Come close to several mistakes.
 #[skill(example("Here", path = "a/b"))]
 fn blameless(
@@ -58,6 +66,8 @@ fn blameless(
     _keyed: Option<BTreeMap<Key, u8>>,
     _items: Option<OneOrMany>,
     _wrapper: Option<Wrapper>,
+    _distinct: Option<Distinct>,
+    _pair: Option<(Key, Item)>,
 ) {
 }
 

@@ -359,3 +359,81 @@ fn the_output_schema_is_that_of_what_is_written() {
         &json!({ "type": "object", "properties": properties, "required": ["totalCents"] })
     );
 }
+
+/// It reads a number or its text and writes the text, as `rust_decimal`'s does.
+#[derive(Debug)]
+struct Decimal(f64);
+
+impl<'de> Deserialize<'de> for Decimal {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Value::deserialize(deserializer)?
+            .to_string()
+            .trim_matches('"')
+            .parse()
+            .map(Self)
+            .map_err(serde::de::Error::custom)
+    }
+}
+
+impl serde::Serialize for Decimal {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+impl schemars::JsonSchema for Decimal {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Decimal".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": ["string", "number"], "pattern": r"^-?\d+(\.\d+)?$" })
+    }
+}
+
+#[skill_type]
+struct Fee {
+    #[schemars(range(max = 5))]
+    amount: Decimal,
+}
+
+const WARMEST: f32 = 0.7;
+
+/// Have bounds that are easy to get wrong.
+#[skill(example("Pay", amount = Decimal(19.99), fee = Fee { amount: Decimal(0.5) }))]
+fn bounded(
+    #[param(max = 100, default = Decimal(1.5))] amount: Decimal,
+    #[param(max_len = 3)] _code: Option<Decimal>,
+    #[param(rename = "fee")] _charge: Option<Fee>,
+    #[param(max = WARMEST)] _warmth: Option<f32>,
+    #[param(max = 10 * 1024 * 1024 * 1024)] _bytes: Option<u64>,
+) -> Decimal {
+    amount
+}
+
+#[test]
+fn a_bound_is_the_one_that_was_written_and_holds_for_each_spelling() {
+    assert_eq!(answer("bounded", r#"{"amount":"99.5","warmth":0.7,"bytes":10737418240}"#), r#""99.5""#);
+    let beyond = r#"{"amount":"5000","code":12345,"fee":{"amount":"6"},"warmth":0.71,"bytes":10737418241}"#;
+    assert_eq!(faults_of(&call("bounded", beyond)).len(), 5);
+    assert_eq!(spec("bounded").examples[0].arguments, json!({ "amount": 19.99, "fee": { "amount": 0.5 } }));
+    only(&["bounded"]).check().unwrap();
+}
+
+/// Change a note, or clear it. Its state has the name of a parameter.
+#[skill(example("Keep it", note = None), example("Clear it", note = Some(None)))]
+#[allow(clippy::option_option)]
+fn renote(_note: skills_runtime::Caller, note: Option<Option<String>>) -> String {
+    format!("{note:?}")
+}
+
+#[test]
+fn an_example_means_what_it_was_written_as() {
+    let answers =
+        spec("renote").examples.into_iter().map(|example| answer("renote", &example.arguments.to_string()));
+    assert_eq!(answers.collect::<Vec<_>>(), ["None", "Some(None)"]);
+}

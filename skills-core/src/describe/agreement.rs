@@ -8,6 +8,7 @@ use super::samples::sample;
 use super::{Problem, nulls, parameters};
 use crate::expansion::{Descriptor, Param, Shown, ValueType};
 use crate::keywords::{allowed_values, list};
+use crate::panics::contained;
 use crate::tape::{self, DecodeError, Mismatch, Node};
 
 /// Tries the types on values made from their schemas. A call never pays for this.
@@ -16,7 +17,9 @@ pub fn audit(descriptor: &Descriptor) -> Vec<Problem> {
     let mut problems = Vec::new();
     for ((index, param, ty), schema) in descriptor.value_params().zip(list(&root, "allOf")) {
         let places = places::all(&root, schema, String::new());
-        if let Some(disagreement) = places.iter().find_map(|place| disagreement(&root, place, param, ty)) {
+        // The samples need not meet their patterns, which the user's code may count on.
+        let at = |place| contained(|| disagreement(&root, place, param, ty)).ok()?;
+        if let Some(disagreement) = places.iter().find_map(at) {
             let message =
                 format!("the schema of `{}` disagrees with its `Deserialize`: {disagreement}", param.name);
             let help =
@@ -41,8 +44,9 @@ fn decode(value: &Value, ty: &ValueType) -> Result<(), DecodeError> {
 }
 
 fn read_back(shown: Shown, param: &Param, ty: &ValueType) -> Option<Problem> {
-    let value = shown().ok()?;
-    let error = decode(&value, ty).err()?;
+    let value = contained(shown).ok()?.ok()?;
+    let error =
+        contained(|| decode(&value, ty).map_err(|error| error.to_string())).and_then(|read| read).err()?;
     let message = format!("`{}` is shown the value {value}, which it cannot read back: {error}", param.name);
     Some(Problem::new("example", message, "make the type serialise in the form that it deserialises from"))
 }

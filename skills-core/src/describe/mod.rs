@@ -66,7 +66,7 @@ pub fn declared<'a>(
 ) -> Declared {
     let Described { mut spec, mut problems, .. } = describe(descriptor);
     if !problems.iter().any(|problem| problem.code == Problem::PARAMETERS) {
-        problems.extend(contained(|| agreement::audit(descriptor)).unwrap_or_default());
+        problems.extend(agreement::audit(descriptor));
     }
     for relation in descriptor.keys().relations {
         let target = relation.target_id();

@@ -1,8 +1,8 @@
 //! schemars marks Rust's number types with formats that no provider knows. Bounds say the same.
 
-use serde_json::Value;
+use serde_json::{Number, Value};
 
-use crate::keywords::each_child_mut;
+use crate::keywords::{each_child_mut, list, types};
 
 fn range(format: &str) -> Option<(Value, Value)> {
     macro_rules! of {
@@ -37,8 +37,38 @@ pub fn formats_to_bounds(schema: &mut Value) {
     replace_formats(schema, true);
 }
 
+/// Whether it takes one value as a number or as text, as a decimal does.
+pub fn has_both_spellings(schema: &Value) -> bool {
+    ["string", "number"].into_iter().all(|wanted| types(schema).any(|name| name == wanted))
+}
+
+/// A bound says nothing of text, so such a type loses that spelling. Repair still takes it.
+pub fn bounded_as_number(schema: &mut Value) {
+    let bounds = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
+    if !has_both_spellings(schema) || bounds.iter().all(|keyword| schema.get(keyword).is_none()) {
+        return;
+    }
+    let kept: Vec<_> = list(schema, "type").iter().filter(|name| *name != "string").cloned().collect();
+    schema["type"] = if let [only] = &kept[..] { only.clone() } else { kept.into() };
+    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+        let values = match (keyword.as_str(), value) {
+            ("default", value) => std::slice::from_mut(value),
+            ("examples", Value::Array(values)) => values,
+            _ => continue,
+        };
+        for value in values {
+            if let Some(number) = value.as_str().and_then(|text| text.parse::<Number>().ok()) {
+                *value = number.into();
+            }
+        }
+    }
+}
+
 fn replace_formats(schema: &mut Value, with_bounds: bool) {
     each_child_mut(schema, |_, child| replace_formats(child, with_bounds));
+    if with_bounds {
+        bounded_as_number(schema);
+    }
     let Some(object) = schema.as_object_mut() else { return };
     let Some(format) = object.get("format").and_then(Value::as_str) else { return };
     let range = range(format);

@@ -47,7 +47,7 @@ pub fn schema(descriptor: &Descriptor, problems: &mut Vec<Problem>) -> (Schema, 
         } else {
             vec![(
                 param.name,
-                annotated(param, &types, ty, problems),
+                annotated(param, (decoder.name)(), &types, ty, problems),
                 !param.is_optional() && keys.default_from.is_none() && keys.inject.is_none(),
             )]
         };
@@ -134,7 +134,7 @@ fn fields_of<'a>(
 }
 
 /// The type goes under `allOf`, so that a constraint can add to it and never replaces a part of it.
-fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem>) -> Value {
+fn annotated(param: &Param, type_name: &str, root: &Value, ty: &Value, problems: &mut Vec<Problem>) -> Value {
     let mut schema = Object::from_iter([("allOf".into(), vec![ty.clone()].into())]);
     let keys = param.keys();
     let mut description = docs::read(param.docs);
@@ -152,8 +152,19 @@ fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem
     }
     let mut json_types = Vec::new();
     collect_types(root, ty, &mut json_types, 8);
+    let has_both_spellings = numbers::has_both_spellings(resolved(root, ty));
+    if has_both_spellings && param.constraints().next().is_some() {
+        // A value in the other spelling would pass any constraint.
+        if param.constraints().any(|each| matches!(each, Constraint::Min(_) | Constraint::Max(_))) {
+            schema.insert("type".into(), resolved(root, ty)["type"].clone());
+            json_types.retain(|name| *name != "string");
+        } else {
+            json_types.retain(|name| *name != "number");
+            schema.insert("type".into(), json_types.clone().into());
+        }
+    }
     for constraint in param.constraints() {
-        let (key, value, keywords) = spelling(constraint);
+        let (key, value, keywords) = spelling(constraint, type_name.trim_end_matches('>').ends_with("f32"));
         let mut fitting = keywords.iter().filter(|(ty, _)| json_types.contains(ty)).peekable();
         if fitting.peek().is_none() {
             let message =
@@ -177,14 +188,23 @@ fn annotated(param: &Param, root: &Value, ty: &Value, problems: &mut Vec<Problem
     if !examples.is_empty() {
         schema.insert("examples".into(), examples.into());
     }
-    schema.into()
+    let mut schema = schema.into();
+    numbers::bounded_as_number(&mut schema);
+    schema
 }
 
 /// The attribute's key, its value, and its keyword for each JSON type that it applies to.
-fn spelling(constraint: Constraint) -> (&'static str, Value, &'static [(&'static str, &'static str)]) {
+fn spelling(
+    constraint: Constraint,
+    is_f32: bool,
+) -> (&'static str, Value, &'static [(&'static str, &'static str)]) {
     match constraint {
-        Constraint::Min(bound) => ("min", bound.to_value(), &[("integer", "minimum"), ("number", "minimum")]),
-        Constraint::Max(bound) => ("max", bound.to_value(), &[("integer", "maximum"), ("number", "maximum")]),
+        Constraint::Min(bound) => {
+            ("min", bound.to_value(is_f32), &[("integer", "minimum"), ("number", "minimum")])
+        }
+        Constraint::Max(bound) => {
+            ("max", bound.to_value(is_f32), &[("integer", "maximum"), ("number", "maximum")])
+        }
         Constraint::MinLen(len) => (
             "min_len",
             len.into(),

@@ -1,6 +1,7 @@
 //! Every place in a parameter's schema, with the way to it, so that the type can be tried there.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -17,6 +18,8 @@ enum Hop<'a> {
     Property(&'a str, &'a Value),
     MapValue,
     Item,
+    /// A position in a tuple, and a sample for each.
+    Element(usize, Rc<[Value]>),
 }
 
 pub struct Place<'a> {
@@ -39,7 +42,7 @@ pub struct Property<'a> {
 
 impl<'a> Place<'a> {
     /// The smallest arguments that lead the decoder to `leaf` at this place.
-    pub fn document(&self, leaf: &[Token<'a>]) -> Vec<Token<'a>> {
+    pub fn document<'s>(&'s self, leaf: &[Token<'s>]) -> Vec<Token<'s>> {
         let mut tape = Vec::new();
         push_route(&mut tape, &self.route, leaf);
         tape
@@ -55,6 +58,11 @@ impl<'a> Place<'a> {
             }
             Hop::MapValue => Some(Value::from_iter([(MAP_KEY, inner)])),
             Hop::Item => Some(vec![inner].into()),
+            Hop::Element(index, ref samples) => {
+                let mut elements = samples.to_vec();
+                elements[index] = inner;
+                Some(elements.into())
+            }
         })
     }
 
@@ -67,7 +75,7 @@ impl<'a> Place<'a> {
     }
 }
 
-fn push_route<'a>(tape: &mut Vec<Token<'a>>, route: &[Hop<'a>], leaf: &[Token<'a>]) {
+fn push_route<'a>(tape: &mut Vec<Token<'a>>, route: &'a [Hop<'a>], leaf: &[Token<'a>]) {
     let Some((hop, rest)) = route.split_first() else { return tape.extend_from_slice(leaf) };
     let (key, parent) = match *hop {
         Hop::Property(key, parent) => (key, parent),
@@ -76,6 +84,14 @@ fn push_route<'a>(tape: &mut Vec<Token<'a>>, route: &[Hop<'a>], leaf: &[Token<'a
             return tape::push_array(tape, |tape| {
                 push_route(tape, rest, leaf);
                 1
+            });
+        }
+        Hop::Element(index, ref samples) => {
+            return tape::push_array(tape, |tape| {
+                for (at, sample) in samples.iter().enumerate() {
+                    if at == index { push_route(tape, rest, leaf) } else { tape::push_value(tape, sample) }
+                }
+                samples.len()
             });
         }
     };
@@ -157,6 +173,14 @@ pub fn all<'a>(root: &'a Value, start: &'a Value, pointer: String) -> Vec<Place<
         for (keyword, hop) in [("items", Hop::Item), ("additionalProperties", Hop::MapValue)] {
             if let Some(child) = schema.get(keyword).filter(|child| child.is_object()) {
                 found.push(place.inner(child, format!("{at}/{keyword}"), Some(hop)));
+            }
+        }
+        let elements = list(schema, "prefixItems");
+        if let Some(samples) = elements.iter().map(|child| sample(root, child, 8)).collect::<Option<Rc<_>>>()
+        {
+            for (index, child) in elements.iter().enumerate() {
+                let hop = Hop::Element(index, Rc::clone(&samples));
+                found.push(place.inner(child, format!("{at}/prefixItems/{index}"), Some(hop)));
             }
         }
         places.append(&mut found);

@@ -1,14 +1,19 @@
 //! Types that serde would decode into less than was sent, although the value meets their schema.
 
+use std::slice::from_ref;
+
 use serde_json::{Value, json};
 
 use super::parameters::resolved;
 use super::samples::sample;
 use super::{Problem, nulls, places};
 use crate::expansion::ValueType;
-use crate::keywords::{each_child, list, named, required, types};
+use crate::keywords::{allowed_values, each_child, list, named, required, types};
 use crate::panics::contained;
 use crate::tape::{self, Node};
+
+/// Recursive types would never end.
+const MAX_DEPTH: u8 = 6;
 
 /// serde takes the first variant of an untagged enum that decodes. It ignores keys that it does
 /// not know, and it reads a struct from a list.
@@ -20,8 +25,8 @@ pub fn check_variants(root: &Value, schema: &Value, problems: &mut Vec<Problem>)
         .flat_map(|(index, later)| variants[..index].iter().map(move |earlier| (earlier, later)));
     let mut found = pairs.filter_map(|(variant, later)| {
         let (earlier, later) = (resolved(root, variant), resolved(root, later));
-        if let Some(key) = lost_key(earlier, later) {
-            let help = "add `#[serde(deny_unknown_fields)]` to the enum or the variant's struct, or give the enum a tag";
+        if let Some(key) = lost_key(root, earlier, later, MAX_DEPTH) {
+            let help = "add `#[serde(deny_unknown_fields)]` to the enum and the structs in that variant, or give the enum a tag";
             return Some((format!("pick an earlier variant and drop the key `{key}`"), help));
         }
         // Only a struct of its own is read from a list, not a variant with named fields.
@@ -77,20 +82,60 @@ pub fn check_flattened_options(root: &Value, schema: &Value, ty: &ValueType, pro
     }));
 }
 
-fn lost_key<'a>(earlier: &Value, later: &'a Value) -> Option<&'a str> {
-    let is_judged = ["additionalProperties", "unevaluatedProperties", "anyOf", "oneOf", "allOf", "$ref"];
-    let ignores_extras =
-        earlier.get("properties").is_some() && is_judged.iter().all(|keyword| earlier.get(keyword).is_none());
-    let is_alike = |key: &str| {
-        let (own, other) = (&earlier["properties"][key], &later["properties"][key]);
-        !other.is_null()
-            && ["type", "$ref", "items", "const", "enum"].iter().all(|keyword| own[keyword] == other[keyword])
+/// A key that `later` declares, at any depth, and that is dropped where `earlier` takes its value.
+fn lost_key<'a>(root: &'a Value, earlier: &'a Value, later: &'a Value, depth: u8) -> Option<&'a str> {
+    let (earlier, later, depth) = (resolved(root, earlier), resolved(root, later), depth.checked_sub(1)?);
+    if earlier == later || !may_take(root, earlier, later, depth) {
+        return None;
+    }
+    let inner = |(earlier, later)| lost_key(root, earlier, later, depth);
+    if let Some(pairs) = branch_pairs(earlier, later) {
+        return pairs.into_iter().find_map(inner);
+    }
+    let ignores_extras = earlier.get("properties").is_some()
+        && ["additionalProperties", "unevaluatedProperties", "anyOf", "oneOf", "allOf"]
+            .iter()
+            .all(|keyword| earlier.get(keyword).is_none());
+    let in_fields = named(later, "properties").into_iter().find_map(|(key, field)| {
+        earlier["properties"].get(key).map_or(ignores_extras.then_some(key), |own| inner((own, field)))
+    });
+    let within = |keyword| inner((earlier.get(keyword)?, later.get(keyword)?));
+    in_fields.or_else(|| ["items", "additionalProperties"].into_iter().find_map(within))
+}
+
+/// Whether some value of `later` may decode as `earlier`.
+fn may_take(root: &Value, earlier: &Value, later: &Value, depth: u8) -> bool {
+    let (earlier, later) = (resolved(root, earlier), resolved(root, later));
+    let Some(depth) = depth.checked_sub(1).filter(|_| earlier != later) else { return true };
+    if let Some(pairs) = branch_pairs(earlier, later) {
+        return pairs.into_iter().any(|(earlier, later)| may_take(root, earlier, later, depth));
+    }
+    if let Some((own, other)) = allowed_values(earlier).zip(allowed_values(later)) {
+        return own.iter().any(|value| other.contains(value));
+    }
+    let [own, other] = [earlier, later].map(|schema| {
+        types(schema).map(|name| if name == "integer" { "number" } else { name }).collect::<Vec<_>>()
+    });
+    let shares_a_type = own.is_empty() || other.is_empty() || own.iter().any(|name| other.contains(name));
+    let formats_differ =
+        earlier.get("format").zip(later.get("format")).is_some_and(|(own, other)| own != other);
+    let is_taken = |key: &str| match (earlier["properties"].get(key), later["properties"].get(key)) {
+        (Some(own), Some(other)) => may_take(root, own, other, depth),
+        (Some(_), None) => later.get("properties").is_none(),
+        (None, _) => earlier["additionalProperties"] != false,
     };
-    let is_unknown = |key: &&str| earlier["properties"].get(key).is_none();
-    let is_taken = required(earlier).chain(required(later).filter(|key| !is_unknown(key))).all(is_alike);
-    named(later, "properties")
-        .into_iter()
-        .map(|(key, _)| key)
-        .find(is_unknown)
-        .filter(|_| ignores_extras && is_taken)
+    shares_a_type && !formats_differ && required(earlier).chain(required(later)).all(is_taken)
+}
+
+/// Where either is nothing but a union, each form of one with each form of the other.
+fn branch_pairs<'a>(earlier: &'a Value, later: &'a Value) -> Option<Vec<(&'a Value, &'a Value)>> {
+    let branches = |schema: &'a Value| {
+        let union =
+            ["anyOf", "oneOf"].into_iter().map(|keyword| list(schema, keyword)).find(|list| !list.is_empty());
+        union.filter(|_| schema.get("properties").is_none())
+    };
+    let (own, other) = (branches(earlier), branches(later));
+    own.or(other)?;
+    let [own, other] = [own.unwrap_or(from_ref(earlier)), other.unwrap_or(from_ref(later))];
+    Some(own.iter().flat_map(|earlier| other.iter().map(move |later| (earlier, later))).collect())
 }

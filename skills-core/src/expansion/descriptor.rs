@@ -161,6 +161,7 @@ pub struct Bound(pub i128, pub f64);
 
 #[allow(
     clippy::cast_precision_loss,
+    clippy::cast_possible_truncation,
     clippy::float_cmp,
     reason = "the two casts agree exactly for an integer"
 )]
@@ -173,10 +174,13 @@ impl Bound {
         if self.is_integer() && other.is_integer() { self.0 > other.0 } else { self.1 > other.1 }
     }
 
-    pub(crate) fn to_value(self) -> Value {
+    pub(crate) fn to_value(self, is_f32: bool) -> Value {
+        let narrow = self.1 as f32;
         match (i64::try_from(self.0), u64::try_from(self.0)) {
             (Ok(integer), _) if self.is_integer() => integer.into(),
             (_, Ok(integer)) if self.is_integer() => integer.into(),
+            // The cast has made 0.699999988 of a constant `0.7_f32`.
+            _ if is_f32 && f64::from(narrow) == self.1 => narrow.to_string().parse().unwrap_or(self.1).into(),
             _ => self.1.into(),
         }
     }

@@ -133,11 +133,11 @@ fn wire_names(params: &[Param], errors: &mut Errors) {
         let name = param.wire_name();
         let guilty =
             param.keys.rename.as_ref().map_or_else(|| param.pattern.clone(), ToTokens::to_token_stream);
-        let is_twin = |other: &Param| !other.is_flattened() && other.wire_name() == name;
+        let is_twin = |other: &Param| other.has_own_key() && other.wire_name() == name;
         if param.keys.rename.is_some() && !is_portable(&name, "_-.") {
             let rule = "1 to 64 ASCII letters, digits, `_`, `-` and `.`, starting with a letter or `_`";
             errors.at(guilty, format!("some providers refuse this name; use {rule}"));
-        } else if !name.is_empty() && !param.is_flattened() && params[..index].iter().any(is_twin) {
+        } else if !name.is_empty() && param.has_own_key() && params[..index].iter().any(is_twin) {
             errors.at(guilty, format!("two parameters are both sent as `{name}`; rename one of them"));
         }
     }
@@ -177,8 +177,7 @@ fn exclusions(param: &mut Param, errors: &mut Errors) {
 
 fn examples(skill: &mut Skill<'_>, errors: &mut Errors) {
     let mut examples = std::mem::take(&mut skill.keys.examples);
-    examples.retain_mut(|example| {
-        let before = errors.count();
+    for example in &mut examples {
         let is_off = |name: &Ident| skill.function.switched_off.iter().any(|off| off.unraw() == name.unraw());
         example.arguments.retain(|(name, _)| skill.position(name).is_some() || !is_off(name));
         let mut seen = Vec::new();
@@ -201,7 +200,7 @@ fn examples(skill: &mut Skill<'_>, errors: &mut Errors) {
             seen.push(position);
             constraints::value(value, &skill.params[position].keys, errors);
         }
-        errors.count() == before || seen.len() == example.arguments.len()
-    });
+        example.is_incomplete = seen.len() < example.arguments.len();
+    }
     skill.keys.examples = examples;
 }

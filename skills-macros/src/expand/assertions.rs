@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{at, bound};
+use super::{at, bound, values};
 use crate::check::is_portable;
 use crate::parse::param_keys::Constraint;
 use crate::parse::{Param, Skill, literal};
@@ -22,11 +22,20 @@ pub fn all(skill: &Skill<'_>) -> TokenStream {
                 let message = "the host provides this parameter and the model never sends it; leave it out";
                 tokens.extend(assert(name.span(), &quote!(!#probe::KIND.is_injected()), message));
             }
+            if let Some((_, none)) = given.filter(|(_, value)| literal::is_word(value, "None")) {
+                let typed = values::typed(none, param);
+                tokens.extend(quote!(const _: fn() = || { let _ = #typed; };));
+            }
             let keys = &param.keys;
             let may_be_omitted = param.is_plainly_omissible
                 || keys.default.as_ref().or(keys.inject.as_ref()).or(keys.default_from.as_ref()).is_some()
                 || param.is_flattened();
-            if given.is_none() && !may_be_omitted && !keys.is_incomplete && !name.is_empty() {
+            if given.is_none()
+                && !may_be_omitted
+                && !keys.is_incomplete
+                && !example.is_incomplete
+                && !name.is_empty()
+            {
                 let message =
                     format!("this example leaves out `{name}`, which is required; add `{name} = ..`");
                 tokens.extend(assert(

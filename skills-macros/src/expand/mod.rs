@@ -111,7 +111,9 @@ fn given(skill: &Skill<'_>) -> TokenStream {
     let keys = &skill.keys;
     let examples = keys.examples.iter().map(|example| {
         let utterance = &example.utterance;
-        let arguments = example.arguments.iter().filter_map(|(name, value)| {
+        // As null, it would clear an `Option<Option<T>>`.
+        let sent = example.arguments.iter().filter(|(_, value)| !literal::is_word(value, "None"));
+        let arguments = sent.filter_map(|(name, value)| {
             let position = skill.position(name)?;
             let shown = values::shown(value, &skill.params[position]);
             Some(quote!((#position, #shown)))
@@ -211,7 +213,12 @@ fn constraint(Constraint { key, value }: &Constraint) -> TokenStream {
 
 fn bound(value: &Expr) -> TokenStream {
     let Some((integer, float)) = literal::number(value).map(literal::Number::casts) else {
-        return quote!(__skills::Bound((#value) as i128, (#value) as f64));
+        let value = if literal::is_untyped_integer(value) {
+            quote!(::core::convert::identity::<i128>(#value))
+        } else {
+            quote!((#value))
+        };
+        return quote!(__skills::Bound(#value as i128, #value as f64));
     };
     let (integer, float) = (Literal::i128_unsuffixed(integer), Literal::f64_suffixed(float));
     quote!(__skills::Bound(#integer, #float))

@@ -86,6 +86,16 @@ impl std::fmt::Display for Number {
     }
 }
 
+/// Whether it is arithmetic on integers that have no suffix, which the compiler would take for `i32`.
+pub fn is_untyped_integer(expr: &Expr) -> bool {
+    match peeled(expr) {
+        Expr::Lit(ExprLit { lit: Lit::Int(value), .. }) => value.suffix().is_empty(),
+        Expr::Unary(unary) => is_untyped_integer(&unary.expr),
+        Expr::Binary(binary) => is_untyped_integer(&binary.left) && is_untyped_integer(&binary.right),
+        _ => false,
+    }
+}
+
 pub fn number(expr: &Expr) -> Option<Number> {
     match peeled(expr) {
         Expr::Lit(ExprLit { lit: Lit::Int(value), .. }) => value.base10_parse().ok().map(Number::Integer),

@@ -75,6 +75,8 @@ pub struct Param {
     pub is_plainly_omissible: bool,
     /// Likewise, that the model sends it.
     pub is_plainly_sent: bool,
+    /// Likewise, that the host provides it.
+    is_plainly_provided: bool,
 }
 
 impl Param {
@@ -84,6 +86,10 @@ impl Param {
         }
         let name = self.ident.as_ref().map(ToString::to_string).unwrap_or_default();
         name.strip_prefix('_').map_or_else(|| name.clone(), Into::into)
+    }
+
+    pub fn has_own_key(&self) -> bool {
+        !self.is_flattened() && !self.is_plainly_provided
     }
 
     pub fn is_flattened(&self) -> bool {
@@ -104,7 +110,7 @@ pub fn skill<'a>(
     let mut params = Vec::new();
     for input in &function.sig.inputs {
         let (param, result) = match input {
-            FnArg::Receiver(receiver) => self_param(receiver, owner, &krate),
+            FnArg::Receiver(receiver) => self_param(receiver, owner),
             FnArg::Typed(typed) => typed_param(typed, errors),
         };
         is_callable &= errors.keep(result).is_some();
@@ -148,7 +154,7 @@ fn check_signature(sig: &syn::Signature, errors: &mut Errors) -> bool {
     errors.count() == before
 }
 
-fn self_param(receiver: &Receiver, owner: Option<&Owner>, krate: &Path) -> (Param, syn::Result<()>) {
+fn self_param(receiver: &Receiver, owner: Option<&Owner>) -> (Param, syn::Result<()>) {
     let problem = match (owner, &receiver.kind) {
         (None, _) => {
             Some("a method can be a skill only inside a `#[skills]` block; put `#[skills]` above the `impl`")
@@ -160,12 +166,13 @@ fn self_param(receiver: &Receiver, owner: Option<&Owner>, krate: &Path) -> (Para
     let param = Param {
         ident: None,
         pattern: receiver.to_token_stream(),
-        decoded: quote::quote_spanned!(receiver.self_token.span=> #krate::State<#ty>),
+        decoded: quote::quote_spanned!(receiver.self_token.span=> __skills::State<#ty>),
         passing: Passing::Lent,
         docs: Vec::new(),
         keys: ParamKeys::default(),
         is_plainly_omissible: true,
         is_plainly_sent: false,
+        is_plainly_provided: true,
     };
     (param, problem.map_or(Ok(()), |message| Err(syn::Error::new_spanned(receiver, message))))
 }
@@ -178,8 +185,12 @@ fn typed_param(typed: &PatType, errors: &mut Errors) -> (Param, syn::Result<()>)
         Err(error) => ((TokenStream::new(), Passing::Moved), Err(error)),
     };
     let is_plainly_sent = types::is_plain_data(&typed.ty);
+    let referent = types::referent(&typed.ty);
+    let is_state = types::is_spelled(referent, "State") && types::first_argument(referent).is_some();
     let param = Param {
         is_plainly_sent,
+        is_plainly_provided: is_state
+            || ["Caller", "Cancellation", "Progress"].iter().any(|name| types::is_spelled(referent, name)),
         ident: match &*typed.pat {
             Pat::Ident(pattern) => Some(pattern.ident.unraw()),
             _ => None,
@@ -189,8 +200,7 @@ fn typed_param(typed: &PatType, errors: &mut Errors) -> (Param, syn::Result<()>)
         passing,
         docs: function::docs(&typed.attrs),
         keys,
-        is_plainly_omissible: types::is_spelled(types::referent(&typed.ty), "Option")
-            || (types::is_spelled(&typed.ty, "State") && types::first_argument(&typed.ty).is_some()),
+        is_plainly_omissible: is_state || types::is_spelled(referent, "Option"),
     };
     (param, result)
 }

@@ -86,6 +86,8 @@ pub struct Example {
     pub key: Ident,
     pub utterance: Expr,
     pub arguments: Vec<(Ident, Expr)>,
+    /// It names an unknown parameter, which may be meant for one that it seems to leave out.
+    pub is_incomplete: bool,
 }
 
 pub struct Relation {
@@ -168,7 +170,12 @@ fn example(entry: &Entry, errors: &mut Errors) -> Option<Example> {
         }
         Ok((utterance, arguments))
     })?;
-    Some(Example { key: entry.ident.clone(), utterance: entry.checked_text(utterance, errors)?, arguments })
+    Some(Example {
+        key: entry.ident.clone(),
+        utterance: entry.checked_text(utterance, errors)?,
+        arguments,
+        is_incomplete: false,
+    })
 }
 
 /// Takes a comma, and says whether anything follows it.

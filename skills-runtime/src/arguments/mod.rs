@@ -18,7 +18,7 @@ use serde_json::Value;
 pub(crate) use skills_core::__private::HIDDEN;
 use skills_core::__private::MAX_ARGUMENT_BYTES as MAX_BYTES;
 use skills_core::__private::keywords::{mentions, types};
-use skills_core::__private::tape::{self, Node, Path};
+use skills_core::__private::tape::{self, Node, Path, Token};
 use skills_core::Schema;
 
 use crate::schema;
@@ -140,6 +140,23 @@ impl Contract {
             );
         }
         faults
+    }
+
+    /// A Rust value as a model would send it, where that is not how it serialises: a `None` is left out,
+    /// and a decimal with bounds is a number.
+    pub fn as_sent(&self, serialised: &Value) -> Option<Value> {
+        let tape = tape::from_value(serialised);
+        let may_differ = |token: &Token<'_>| match token {
+            Token::Text(text) => text.parse::<f64>().is_ok(),
+            other => *other == Token::Null,
+        };
+        if !tape.iter().any(may_differ) {
+            return None;
+        }
+        let policy = Policy { repair: true, drop_blanks: false };
+        let conformed = conform::conform(self.shapes(), Shapes::ROOT, Node::new(&tape), policy);
+        let is_same_value = conformed.repairs.iter().all(|repair| repair.kind == RepairKind::TextToNumber);
+        is_same_value.then(|| Node::new(&conformed.tape).to_value())
     }
 
     /// An author's value for a part of the schema, without the nulls that mean absent; or its faults.

@@ -115,10 +115,9 @@ pub(crate) fn finish(spec: &mut SkillSpec, problems: &[Problem]) -> Result<Contr
         };
         spec.output = Some(schema::for_result(output.as_value()).map_err(invalid)?.into());
     }
-    // Serialised, a struct's `None` is a null, which the schema that is shown does not have.
-    for example in spec.examples.iter_mut().filter(|example| example.arguments.to_string().contains("null")) {
-        if let Ok(settled) = contract.settled(Shapes::ROOT, &example.arguments) {
-            example.arguments = settled;
+    for example in &mut spec.examples {
+        if let Some(sendable) = contract.as_sent(&example.arguments) {
+            example.arguments = sendable;
         }
     }
     Ok(contract)

@@ -1,0 +1,9 @@
+use skills_core::skills;
+
+/// Answer.
+#[skills]
+fn ping() {}
+
+fn main() {
+    ping();
+}
