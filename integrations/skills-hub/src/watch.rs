@@ -76,7 +76,16 @@ impl Hub {
                         Err(report) => Err(report),
                     }
                 }
-                () = tools_changed(&mut self.config) => dispatcher.update(self.config.layer()),
+                () = tools_changed(&mut self.config) => {
+                    match dispatcher.update(self.config.layer()) {
+                        Ok(()) => {
+                            tracing::info!("a server's tools have changed");
+                            self.log_lint(&dispatcher);
+                        }
+                        Err(report) => tracing::error!("a change of a server's tools is not applied:\n{report}"),
+                    }
+                    continue;
+                }
             };
             let path = self.path.display();
             match applied {

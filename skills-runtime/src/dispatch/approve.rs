@@ -96,7 +96,7 @@ fn approval(request: Request<'_>, skill: &Skill, notes: &Notes) -> Approval {
 
 /// Valid arguments as the host sees them.
 pub(super) fn shown(skill: &Skill, prepared: &Prepared, arguments: Node<'_>) -> Result<Value, Stop> {
-    let mut shown = arguments.to_value();
+    let mut shown = skill.body.filled_in(arguments);
     for param in skill.descriptor().into_iter().flat_map(|descriptor| descriptor.params) {
         if let Some(default) = param.keys().default.filter(|_| param.is_left_out(arguments)) {
             shown[param.name] = default().map_err(|error| Stop::Broken(error.into()))?;

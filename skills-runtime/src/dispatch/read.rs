@@ -151,8 +151,8 @@ impl Binder<'_> {
         let descriptor = match &skill.body {
             Body::Compiled(descriptor) => *descriptor,
             _ if !faults.is_empty() => return Err(Stop::Arguments(faults)),
-            Body::Dynamic(handler) => {
-                return Ok(Work::Job(handler(arguments.to_value(), request.caller, signals)));
+            Body::Dynamic(handler, _) => {
+                return Ok(Work::Job(handler(skill.body.filled_in(arguments), request.caller, signals)));
             }
             Body::BuiltIn(kind) => return Ok(Work::BuiltIn(*kind)),
         };

@@ -1,6 +1,7 @@
 //! Keeping a call's secret values out of what is said about it.
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use data_encoding::HEXLOWER_PERMISSIVE;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use skills_core::__private::tape::{Node, Token};
@@ -62,7 +63,7 @@ impl Secrets {
     pub fn scrub_output(&self, output: Output) -> Output {
         match output {
             Output::Json(text)
-                if self.0.iter().any(|secret| text.contains(secret) || text.contains("\\u")) =>
+                if self.0.iter().any(|secret| text.contains(secret) || text.contains(['\\', '%'])) =>
             {
                 Output::Json(self.scrub_json(&text))
             }
@@ -116,9 +117,52 @@ impl Secrets {
         let matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&self.0);
         let masks = vec![HIDDEN; self.0.len()];
         move |text| {
-            matcher.as_ref().map_or_else(|_| HIDDEN.into(), |matcher| matcher.replace_all(text, &masks))
+            let Ok(matcher) = &matcher else { return HIDDEN.into() };
+            let text = behind_escapes(matcher.replace_all(text, &masks), matcher, '\\', json_escape);
+            behind_escapes(text, matcher, '%', url_escape)
         }
     }
+}
+
+/// The length of the escape that starts the text, and the bytes that it stands for.
+type Escape = fn(&str) -> Option<(usize, Vec<u8>)>;
+
+fn json_escape(text: &str) -> Option<(usize, Vec<u8>)> {
+    [2, 6, 12].into_iter().find_map(|length| {
+        let decoded: char = serde_json::from_str(&format!("\"{}\"", text.get(..length)?)).ok()?;
+        Some((length, decoded.to_string().into()))
+    })
+}
+
+fn url_escape(text: &str) -> Option<(usize, Vec<u8>)> {
+    Some((3, HEXLOWER_PERMISSIVE.decode(text.as_bytes().get(1..3)?).ok()?))
+}
+
+/// Hides what reads as a secret once it is decoded. Each encoder escapes other characters, so those
+/// spellings cannot be listed.
+fn behind_escapes(text: String, matcher: &AhoCorasick, mark: char, escape: Escape) -> String {
+    if !text.contains(mark) {
+        return text;
+    }
+    // Where each escape ends, in the decoded text and in the given one.
+    let (mut decoded, mut ends, mut read) = (Vec::new(), vec![(0, 0)], 0);
+    while let Some(start) = text[read..].find(mark).map(|at| read + at) {
+        let (length, bytes) = escape(&text[start..]).unwrap_or_else(|| (1, mark.to_string().into()));
+        decoded.extend(text[read..start].bytes().chain(bytes));
+        read = start + length;
+        ends.push((decoded.len(), read));
+    }
+    decoded.extend(text[read..].bytes());
+    let given = |at: usize| {
+        let (in_decoded, in_given) = ends[ends.partition_point(|(end, _)| *end <= at) - 1];
+        in_given + at - in_decoded
+    };
+    let (mut scrubbed, mut copied) = (String::new(), 0);
+    for found in matcher.find_iter(&decoded) {
+        scrubbed.extend([&text[copied..given(found.start())], HIDDEN]);
+        copied = given(found.end());
+    }
+    scrubbed + &text[copied..]
 }
 
 fn collect(value: Node<'_>, spellings: &mut Vec<String>) {
@@ -130,8 +174,6 @@ fn collect(value: Node<'_>, spellings: &mut Vec<String>) {
             text.trim().into(),
             unquoted(format!("{text:?}")),
             unquoted(value.to_value().to_string()),
-            // As PHP writes JSON.
-            text.replace('/', "\\/"),
         ]);
         spellings.extend([in_url.replace("%20", "+"), in_url]);
     } else if let Token::Number(_) = value.token() {
@@ -139,4 +181,40 @@ fn collect(value: Node<'_>, spellings: &mut Vec<String>) {
     }
     let members = value.as_object().into_iter().flatten().map(|(_, member)| member);
     members.chain(value.as_array().into_iter().flatten()).for_each(|inner| collect(inner, spellings));
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_is_hidden_whichever_of_its_characters_are_escaped() {
+        let mut random = fastrand::Rng::with_seed(9);
+        let alphabet = ['a', 'u', '+', '&', '/', 'é', '界', '😀'];
+        for round in 0..500 {
+            let secret: String = (0..8).map(|_| random.choice(alphabet).unwrap()).collect();
+            let mut written = String::new();
+            for c in secret.chars() {
+                match (random.bool(), round % 2) {
+                    (true, _) => written.push(c),
+                    (_, 0) if c == '/' => written.push_str("\\/"),
+                    (_, 0) => c
+                        .encode_utf16(&mut [0; 2])
+                        .iter()
+                        .for_each(|unit| write!(written, "\\u{unit:04X}").unwrap()),
+                    _ => c.to_string().bytes().for_each(|byte| write!(written, "%{byte:02x}").unwrap()),
+                }
+            }
+            let noise: String =
+                (0..6).map(|_| random.choice(['\\', '%', 'u', '0', 'e', '界']).unwrap()).collect();
+            let secrets = Secrets::of_values([Node::new(&[Token::Text(&secret)])]);
+            assert_eq!(
+                secrets.scrub(format!("{noise}: {written}{noise}")),
+                format!("{noise}: {HIDDEN}{noise}"),
+                "{written}"
+            );
+        }
+    }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 use skills_core::__private::tape::{Node, Token};
 use skills_core::__private::{Execution, Job, Output, Signals};
 use skills_core::spec::{Location, SkillSpec};
@@ -35,6 +35,7 @@ pub struct DynamicSkill {
     pub(super) spec: SkillSpec,
     pub(super) handler: Handler,
     pub(super) execution: Execution,
+    pub(super) defaults: Map<String, Value>,
 }
 
 /// What a skill made with [`DynamicSkill::with_context`] gets beside its arguments.
@@ -93,7 +94,7 @@ impl DynamicSkill {
             let (run, taken) = (Arc::clone(&run), take(caller, signals));
             Box::pin(async move { Ok(run(arguments, taken).await?.into().0) })
         });
-        Self { spec, handler, execution: Execution::Executor }
+        Self { spec, handler, execution: Execution::Executor, defaults: Map::new() }
     }
 
     /// A skill that may block, and so runs on the blocking pool.
@@ -106,6 +107,13 @@ impl DynamicSkill {
         let run =
             move |arguments, caller| std::future::ready(run(arguments, caller).map(Into::<Answer>::into));
         Self { execution: Execution::BlockingPool, ..Self::new(spec, run) }
+    }
+
+    /// Gives the closure these arguments where a call leaves them out. Approvers and records see them too.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn filling_in(self, defaults: Map<String, Value>) -> Self {
+        Self { defaults, ..self }
     }
 
     /// Replaces these texts with `[hidden]` in its results, errors and progress. It is for a key that the

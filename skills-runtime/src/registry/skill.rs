@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 use std::thread::available_parallelism;
 
 use semver::Version;
+use serde_json::{Map, Value};
+use skills_core::__private::tape::Node;
 use skills_core::__private::{Descriptor, Execution, describe};
 use skills_core::Caller;
 use skills_core::spec::{Access, Effects, Handling, Limits, Location, Redaction, SkillSpec};
@@ -19,8 +21,22 @@ use crate::manifest::{BuiltIn, Offer};
 #[derive(Clone)]
 pub(crate) enum Body {
     Compiled(&'static Descriptor),
-    Dynamic(Handler),
+    /// With the arguments that are filled in.
+    Dynamic(Handler, Arc<Map<String, Value>>),
     BuiltIn(BuiltIn),
+}
+
+impl Body {
+    /// The arguments, with what is filled in for a run-time skill.
+    pub fn filled_in(&self, arguments: Node<'_>) -> Value {
+        let mut all = arguments.to_value();
+        if let (Self::Dynamic(_, defaults), Value::Object(all)) = (self, &mut all) {
+            for (name, default) in defaults.iter() {
+                all.entry(name).or_insert_with(|| default.clone());
+            }
+        }
+        all
+    }
 }
 
 pub(crate) struct Skill {
@@ -125,8 +141,11 @@ impl Skill {
         .finished()
     }
 
-    pub fn dynamic(DynamicSkill { spec, handler, execution }: DynamicSkill) -> Result<Self, Box<Finding>> {
-        let skill = Self::of(&spec, check::version(&spec)?, Body::Dynamic(handler), execution);
+    pub fn dynamic(
+        DynamicSkill { spec, handler, execution, defaults }: DynamicSkill,
+    ) -> Result<Self, Box<Finding>> {
+        let skill =
+            Self::of(&spec, check::version(&spec)?, Body::Dynamic(handler, defaults.into()), execution);
         let contract = check::contract(&spec, Contract::given)?;
         check::parameter_rules(&spec, &contract)?;
         Ok(Self { prepared: Ok(Prepared::new(spec, contract, Vec::new())?).into(), ..skill })
@@ -176,7 +195,7 @@ impl Skill {
     pub fn descriptor(&self) -> Option<&'static Descriptor> {
         match self.body {
             Body::Compiled(descriptor) => Some(descriptor),
-            Body::Dynamic(_) | Body::BuiltIn(_) => None,
+            Body::Dynamic(..) | Body::BuiltIn(_) => None,
         }
     }
 
@@ -253,7 +272,7 @@ impl Skill {
                 let contract = check::contract(&spec, Contract::given)?;
                 return Prepared::new(spec, contract, Vec::new());
             }
-            Body::Dynamic(_) => unreachable!("it is prepared when it is made"),
+            Body::Dynamic(..) => unreachable!("it is prepared when it is made"),
         };
         let mut described = describe(descriptor);
         described.spec.name.clone_from(&self.name);

@@ -149,8 +149,12 @@ impl Command {
             // An effect is not stopped halfway for being talkative.
             tokio::io::copy(&mut stdout, &mut tokio::io::sink()).await
         };
-        // Once it has ended, what it left behind is killed, and so lets go of the pipes.
-        let ending = async move { group.0.wait().await };
+        let ending = async move {
+            group.0.inner_mut().wait().await?;
+            // What it left behind holds the pipes. As a container's first process, the hub also reaps it.
+            drop(group.0.start_kill());
+            group.0.wait().await
+        };
         let ended = tokio::try_join!(ending, tail(stderr), reading, writing);
         let text = String::from_utf8_lossy(&output[..output.len().min(MAX_OUTPUT)]);
         match ended {

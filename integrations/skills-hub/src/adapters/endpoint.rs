@@ -44,7 +44,7 @@ impl Endpoint {
             client.as_ref().map_err(Error::internal)?.execute(request).await.map_err(failed)?;
         // This is how a service says that it has acted. Whatever a second request gave would be taken for the first's answer.
         if response.status() == StatusCode::SEE_OTHER && !self.manner.is_read_only {
-            return Ok("The service took the request, and sent no result.".into());
+            return Ok(().into());
         }
         let (status, mut body) = (response.status(), Vec::new());
         while body.len() <= MAX_OUTPUT

@@ -1,5 +1,6 @@
 //! A command's words. An argument stays one word, and never becomes an option or a script.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -49,6 +50,29 @@ struct Word {
     template: Template,
     /// Whether a dash at its start would be the caller's, and could make it an option.
     is_exposed: bool,
+    /// Whether leaving it out would drop another argument, or give the option before it the next word.
+    is_needed: bool,
+}
+
+impl Word {
+    /// Empty if its argument is absent or an empty list.
+    fn render(&self, arguments: &Arguments) -> Result<Vec<String>, Error> {
+        let (texts, head) = (self.template.each(arguments).unwrap_or_default(), &self.template.head);
+        let Some(name) = self.template.names().next() else { return Ok(texts) };
+        let complaint = if self.is_exposed && texts.iter().any(|text| text.starts_with('-')) {
+            "it must not start with `-`, which the command would take for an option"
+        } else if self.is_needed && texts.is_empty() || may_take_a_value(head) && texts.contains(head) {
+            "it must not be empty, since the command would then misread or lose another argument"
+        } else {
+            return Ok(texts);
+        };
+        Err(Error::invalid(complaint).at(name))
+    }
+}
+
+/// Whether it is an option that may take the next word as its value.
+fn may_take_a_value(word: &str) -> bool {
+    word.starts_with('-') && word != "--" && !word.contains(['=', '{'])
 }
 
 impl Words {
@@ -69,14 +93,20 @@ impl Words {
             let mut words = Vec::new();
             for text in texts {
                 let template = scope.public(&Text::new(entry.span(), text.clone()))?;
-                let is_alone = texts.len() == 1;
-                check(&template, &earlier, is_alone, scope).map_err(|cause| Fault::at(entry, cause))?;
+                let is_alone = texts.len() == 1 && template.head.is_empty();
+                let option = earlier.last().filter(|word| is_alone && may_take_a_value(word));
+                check(&template, &earlier, option, scope).map_err(|cause| Fault::at(entry, cause))?;
                 let is_exposed = template.head.is_empty() && !options_ended && !is_listed(&template, scope);
                 options_ended |= text == "--" && matches!(entry.get_ref(), Entry::Word(_));
+                words.push(Word { template, is_exposed, is_needed: option.is_some() });
                 earlier.push(text.clone());
-                words.push(Word { template, is_exposed });
             }
             scope.drops_nothing(words.iter().map(|word| &word.template), entry)?;
+            if words.iter().flat_map(|word| word.template.names()).collect::<HashSet<_>>().len() > 1 {
+                for word in &mut words {
+                    word.is_needed = true;
+                }
+            }
             groups.push(Group { condition, words });
         }
         Ok(Self(groups))
@@ -88,18 +118,9 @@ impl Words {
         };
         let mut all = Vec::new();
         for Group { words, .. } in self.0.iter().filter(is_on) {
-            // An empty list leaves its option without a value, as an absent one does.
-            let rendered =
-                words.iter().map(|word| word.template.each(arguments).filter(|texts| !texts.is_empty()));
-            for (word, texts) in words.iter().zip(rendered.collect::<Option<Vec<_>>>().unwrap_or_default()) {
-                if word.is_exposed && texts.iter().any(|text| text.starts_with('-')) {
-                    let name = word.template.names().next().unwrap_or_default();
-                    return Err(Error::invalid(
-                        "it must not start with `-`, which the command would take for an option",
-                    )
-                    .at(name));
-                }
-                all.extend(texts);
+            let rendered = words.iter().map(|word| word.render(arguments)).collect::<Result<Vec<_>, _>>()?;
+            if !rendered.iter().any(Vec::is_empty) {
+                all.extend(rendered.into_iter().flatten());
             }
         }
         Ok(all)
@@ -113,14 +134,10 @@ fn is_listed(template: &Template, scope: &Scope<'_, '_>) -> bool {
 fn check(
     template: &Template,
     earlier: &[String],
-    is_alone: bool,
+    option: Option<&String>,
     scope: &Scope<'_, '_>,
 ) -> Result<(), String> {
-    let previous =
-        earlier.last().filter(|word| word.starts_with('-') && *word != "--" && !word.contains(['=', '{']));
-    if let (Some(option), Some(name), true) =
-        (previous, scope.optional_in(template), is_alone && template.head.is_empty())
-    {
+    if let Some((option, name)) = option.zip(scope.optional_in(template)) {
         return Err(format!(
             r#"without `{name}`, `{option}` may take the next word as its value; write ["{option}", "{{{name}}}"] to leave both out, or put "--" between them"#
         ));

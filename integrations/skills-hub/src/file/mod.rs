@@ -2,6 +2,7 @@
 
 mod agent;
 mod parameters;
+mod redaction;
 mod server;
 mod skill;
 mod source;

@@ -55,7 +55,7 @@ impl Parameter {
     }
 
     pub fn may_be_absent(&self) -> bool {
-        self.is_optional && self.schema.get("default").is_none()
+        self.is_optional && self.schema.get("default").is_none_or(|default| *default == json!([]))
     }
 
     /// Whether the file itself lists every value that it can have.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use skills_runtime::spec::{Effects, Example, Handling, Redaction, SkillSpec};
+use skills_runtime::spec::{Effects, Example, Handling, SkillSpec};
 use skills_runtime::{Answer, CallContext, DynamicSkill, Error};
 use toml::Spanned;
 
 use super::parameters::{Declared, Parameters};
+use super::redaction::Redactions;
 use super::wording::with_wording;
 use super::{Fault, Source};
 use crate::adapters::{Command, CommandEntry, Endpoint, EndpointEntry, Manner};
@@ -29,7 +30,7 @@ with_wording! {
         #[serde(default)]
         scopes: Vec<String>,
         #[serde(default)]
-        redact: Vec<Redaction>,
+        redact: Redactions,
         #[serde(default)]
         allow_warnings: Vec<String>,
         #[serde(default)]
@@ -86,11 +87,13 @@ impl Skill {
             );
             return Err(Fault::at(&place, message));
         }
+        let redactions = std::mem::take(&mut skill.redact);
         let mut spec = skill.spec(&parameters);
+        (spec.redactions, spec.output) = (redactions.declared(), redactions.schema().map(Into::into));
         spec.location = Some(source.location(&place));
-        let work = Arc::new(Work { adapter, defaults: parameters.defaults() });
+        let work = Arc::new(Work { adapter, redactions });
         let run = move |arguments, context| Arc::clone(&work).run(arguments, context);
-        Ok((spec.clone(), DynamicSkill::with_context(spec, run)))
+        Ok((spec.clone(), DynamicSkill::with_context(spec, run).filling_in(parameters.defaults())))
     }
 
     fn spec(mut self, parameters: &Parameters) -> SkillSpec {
@@ -107,35 +110,19 @@ impl Skill {
         spec.effects = Effects { read_only, idempotent, destructive, open_world };
         spec.handling = Handling { background, ephemeral, repeatable };
         (spec.access.scopes, spec.access.confirm) = (self.scopes, self.confirm);
-        (spec.redactions, spec.allow, spec.parameter_rules) =
-            (self.redact, self.allow_warnings, parameters.rules());
-        spec.output = (!spec.redactions.is_empty()).then(|| redacted_fields(&spec.redactions).into());
+        (spec.allow, spec.parameter_rules) = (self.allow_warnings, parameters.rules());
         spec
     }
 }
 
-/// A schema that declares those fields, and promises nothing. The file does not know the result's shape.
-fn redacted_fields(redactions: &[Redaction]) -> Value {
-    let mut schema = Value::Null;
-    for redaction in redactions {
-        let field = redaction.path.split('.').fold(&mut schema, |inner, key| match key {
-            "*" => &mut inner["additionalProperties"],
-            key => &mut inner["properties"][key],
-        });
-        field["description"] = "Hidden from some callers.".into();
-    }
-    schema
-}
-
 struct Work {
     adapter: Adapter,
-    defaults: Map<String, Value>,
+    redactions: Redactions,
 }
 
 impl Work {
     async fn run(self: Arc<Self>, arguments: Value, context: CallContext) -> Result<Answer, Error> {
-        let mut all = self.defaults.clone();
-        all.extend(serde_json::from_value::<Map<_, _>>(arguments)?);
+        let all: Map<_, _> = serde_json::from_value(arguments)?;
         let working = async {
             match &self.adapter {
                 Adapter::Endpoint(endpoint) => endpoint.call(&all).await,
@@ -144,7 +131,7 @@ impl Work {
         };
         // Dropping the work closes its connection, or kills its process group.
         tokio::select! {
-            ended = working => ended,
+            ended = working => self.redactions.met_by(ended?),
             () = context.cancellation.cancelled() => Err(Error::unsettled("it was stopped")),
         }
     }

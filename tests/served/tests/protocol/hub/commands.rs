@@ -17,6 +17,23 @@ parameters.all = { type = "boolean", default = false }
 parameters.rest = { type = "array", items = { type = "string" }, default = [] }
 
 [[skills]]
+name = "search"
+description = "Print words that must not slide."
+read_only = true
+command.run = ["printf", "<%s>", "-e", "{patterns}", "-x{glob}", ["--owner", "{owner}", "--tag", "{tags}"], "--", "{file}"]
+parameters.patterns = { type = "array", items = { type = "string" } }
+parameters.glob = { type = "string", default = "*" }
+parameters.owner = { type = "string", default = "me" }
+parameters.tags = { type = "array", items = { type = "string" }, default = ["t"] }
+parameters.file = { type = "string", default = "-r" }
+
+[[skills]]
+name = "shout"
+description = "Read the text from standard input."
+command = { run = ["tr", "a-z", "A-Z"], stdin = "<{text}>" }
+parameters.text = { type = "string", default = "hey" }
+
+[[skills]]
 name = "environment"
 description = "Print the environment."
 read_only = true
@@ -32,9 +49,13 @@ parameters.text = { type = "string" }
 [[skills]]
 name = "linger"
 description = "Start a child that outlives its parent."
-timeout = "1s"
-command.run = ["sh", "-c", 'sleep 600 & echo $! > "$1"; [ "$1" = quick ] || wait', "sh", "{name}"]
-parameters.name = { type = "string" }
+command.run = ["sh", "-c", "sleep 600 & echo $! > quick"]
+
+[[skills]]
+name = "hang"
+description = "Wait for a child."
+timeout = "4s"
+command.run = ["sh", "-c", "sleep 600 & echo $! > slow; wait"]
 
 [[skills]]
 name = "endless"
@@ -71,6 +92,16 @@ async fn an_argument_stays_one_word_and_no_option() {
         "count: it must not start with `-`",
     );
     assert_refused(hub.call("words", json!({ "first": "a\0b" })).await, "NUL");
+    let search = async |arguments| hub.call("search", arguments).await;
+    assert_eq!(
+        search(json!({ "patterns": ["a"] })).await.unwrap(),
+        "<-e><a><-x*><--owner><me><--tag><t><--><-r>"
+    );
+    assert_refused(search(json!({ "patterns": [] })).await, "patterns: it must not be empty");
+    assert_refused(search(json!({ "patterns": ["a"], "glob": "" })).await, "glob: it must not be empty");
+    assert_refused(search(json!({ "patterns": ["a"], "tags": [] })).await, "tags: it must not be empty");
+    assert_eq!(hub.call("shout", json!({})).await.unwrap(), "<HEY>");
+    assert_eq!(site.records().await.pop().unwrap().arguments, Some(json!({ "text": "hey" })));
     let long = json!({ "text": "界".repeat(500_000) });
     assert_eq!(
         hub.ask(TOKEN, crate::support::call(1, "mirror", long.clone())).await["result"]["structuredContent"],
@@ -92,8 +123,8 @@ async fn an_argument_stays_one_word_and_no_option() {
 async fn output_is_bounded_and_nothing_is_left_running() {
     let site = Site::new(&format!("{ADA}{SKILLS}"));
     let hub = site.start().await;
-    assert_refused(hub.call("linger", json!({ "name": "slow" })).await, "timed out");
-    assert_eq!(hub.call("linger", json!({ "name": "quick" })).await.unwrap(), "Done.");
+    assert_refused(hub.call("hang", json!({})).await, "timed out");
+    assert_eq!(hub.call("linger", json!({})).await.unwrap(), "Done.");
     for name in ["slow", "quick"] {
         let id = std::fs::read_to_string(site.path(name)).unwrap();
         until(async || {

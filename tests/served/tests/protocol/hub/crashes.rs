@@ -97,12 +97,13 @@ async fn only_a_task_that_is_safe_and_still_allowed_is_resumed() {
     let told =
         hub.start_task("ledger_rebuild", json!({ "mark": "told", "millis": 0, "key": "hunter2" })).await;
     assert_eq!(hub.ended(&told).await["result"], "told acme [hidden]");
-    let slow = |mark| json!({ "mark": mark, "millis": 3000 });
-    let safe = hub.start_task("ledger_rebuild", slow("safe")).await;
+    let slow = |mark| json!({ "mark": mark, "millis": 600_000 });
     let risky = hub.start_task("ledger_transfer", slow("risky")).await;
-    let secret =
-        hub.start_task("ledger_rebuild", json!({ "mark": "secret", "millis": 3000, "key": "hunter2" })).await;
+    let secret = hub
+        .start_task("ledger_rebuild", json!({ "mark": "secret", "millis": 600_000, "key": "hunter2" }))
+        .await;
     hub.ask("the-token-of-bob", call(1, "ledger_rebuild", slow("revoked"))).await;
+    let safe = hub.start_task("ledger_rebuild", json!({ "mark": "safe", "millis": 4000 })).await;
     until(async || site.ledger().len() == 5).await;
     hub.kill().await;
     for file in ["skills.db", "skills.db-wal"] {

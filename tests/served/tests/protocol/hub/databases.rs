@@ -148,7 +148,8 @@ async fn an_outage_gives_clean_errors_and_then_recovery(site: Site) {
     }
 
     until(async || other.call("ledger_post", json!({ "mark": "after" })).await.is_ok()).await;
-    assert_eq!(other.ended(&ends_during).await["result"], "during");
+    // It reads as interrupted until its own process has written the true end.
+    until(async || other.ended(&ends_during).await["result"] == "during").await;
     assert_eq!(site.ledger(), ["during", "after"]);
     until(async || {
         let records = site.records().await;
@@ -189,14 +190,23 @@ async fn nothing_is_deleted_until_that_is_asked_for(site: Site) {
     let pages = long.rsplit('"').nth(1).unwrap().strip_suffix("-1").unwrap();
     let mut connection = site.connection().await;
     let copies = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2500)
-                  INSERT INTO skills_records SELECT i / 7, id || i, kind, agent, skill, record FROM n, skills_records";
+                  INSERT INTO skills_records SELECT i / 7, id || i, kind, agent, skill, brief, record FROM n, skills_records";
     sqlx::raw_sql(copies).execute(&mut connection).await.unwrap();
-    assert_eq!(site.records().await.len(), 5 * 2501);
-
-    let day = Some(Duration::from_hours(24));
-    let keeping = Settings { keep_records: day, keep_tasks: day, keep_pages: day, ..Settings::default() };
-    let database = keeping.open(site.location()).await.unwrap();
-    until(async || site.records().await.len() == 5).await;
+    // Each start sweeps, and notes come last.
+    let mut swept = async || {
+        let expired = "INSERT INTO skills_notes VALUES ('old', 1, '')";
+        sqlx::raw_sql(expired).execute(&mut connection).await.unwrap();
+        let _hub = site.start().await;
+        let left = "SELECT id FROM skills_notes WHERE id = 'old'";
+        until(async || sqlx::raw_sql(left).fetch_all(&mut connection).await.unwrap().is_empty()).await;
+        site.records().await.len()
+    };
+    assert_eq!(swept().await, 5 * 2501);
+    let file = std::fs::read_to_string(site.path("skills.toml")).unwrap();
+    let keeping = "keep_records = '1d'\nkeep_tasks = '1d'\nkeep_pages = '1d'";
+    std::fs::write(site.path("skills.toml"), file + keeping).unwrap();
+    assert_eq!(swept().await, 5);
+    let database = Settings::default().open(site.location()).await.unwrap();
     assert!(
         database.task(&ended).await.unwrap().is_some() && database.page(pages, 0).await.unwrap().is_some()
     );

@@ -28,6 +28,7 @@ async fn service(elsewhere: String) -> (String, Seen) {
             "moved" => status(302, &[("location", "/here")], ""),
             "done" => status(303, &[("location", "/429")], ""),
             "kept" => status(308, &[("location", "/here")], ""),
+            "renamed" => status(200, &json, r#"{"telephone":"555-0100"}"#),
             "who" => status(200, &[], who),
             "away" => status(307, &[("location", &elsewhere)], ""),
             "echo" => status(200, &json, json!({ "key": key }).to_string().replace('/', "\\/")),
@@ -35,7 +36,7 @@ async fn service(elsewhere: String) -> (String, Seen) {
             "latin" => bytes("text/plain; charset=iso-8859-1", b"Gr\xFC\xDFe"),
             "picture" => bytes("image/png", b"\x89PNG"),
             code @ ("401" | "404" | "429" | "500") => {
-                status(code.parse().unwrap(), &[], format!("internals {key:?}"))
+                status(code.parse().unwrap(), &[], format!("internals {key:?}").replace('+', "\\u002B"))
             }
             _ => status(200, &json, r#"{"z":12345678901234567890123,"phone":"555"}"#),
         })
@@ -78,6 +79,12 @@ description = "Post a message."
 http = { method = "POST", url = "URL/{item}", headers.Authorization = "${API_KEY}" }
 parameters.item = { type = "string" }
 parameters.text = { type = "string", optional = true }
+
+[[skills]]
+name = "sign"
+description = "Send a form."
+http = { url = "URL/form", form = { name = "Dr {name}" } }
+parameters.name = { type = "string" }
 "#;
     ADA.to_owned() + &skills.replace("URL", url)
 }
@@ -115,6 +122,8 @@ async fn arguments_stay_text_and_get_every_check() {
     );
     hub.call("post", json!({ "item": "a", "text": "hello" })).await.unwrap();
     assert_eq!(last().2, r#"{"text":"hello"}"#);
+    hub.call("sign", json!({ "name": "a&admin=1" })).await.unwrap();
+    assert_eq!(last().2, "name=Dr%20a%26admin%3D1");
     let records = site.records().await;
     assert!(records[0].skill == "fetch" && !records[0].repairs.is_empty());
 }
@@ -128,7 +137,8 @@ async fn answers_are_bounded_and_keep_keys_and_internals_back() {
     assert!(with("fetch", "moved").await.unwrap().contains("phone"));
     assert_refused(with("post", "away").await, "may have taken effect");
     assert_refused(with("post", "moved").await, "may have taken effect");
-    assert!(with("post", "done").await.unwrap().contains("took the request"));
+    assert_refused(with("fetch", "away").await, "failed");
+    assert_eq!(hub.call("submit", json!({ "item": "done", "text": "" })).await.unwrap(), "Done.");
     assert!(with("post", "kept").await.unwrap().contains("phone"));
     hub.call("fetch", json!({ "item": "who", "who": "ab,cd/efgh" })).await.unwrap();
     assert_eq!(site.records().await.pop().unwrap().summary, "who=[hidden]");
@@ -155,7 +165,12 @@ async fn answers_are_bounded_and_keep_keys_and_internals_back() {
         hub.call("submit", json!({ "item": "404", "text": "" })).await,
         "404 Not Found: internals",
     );
+    assert_refused(
+        hub.call("submit", json!({ "item": "renamed", "text": "" })).await,
+        "may have taken effect",
+    );
     let kept = hub.log() + &json!(site.records().await).to_string();
-    assert!(kept.contains("internals Some(") && !kept.contains("0123456789\\") && !kept.contains(KEY));
+    assert!(kept.contains("no `phone` to redact") && !kept.contains("555-0100"));
+    assert!(kept.contains("internals Some(") && !kept.contains("s3cret"));
     assert_eq!(hub.tool("submit").await.unwrap()["inputSchema"]["properties"]["tenant"], Value::Null);
 }

@@ -45,6 +45,13 @@ async fn each_mistake_is_named_with_its_line() {
         (skill("command.run = ['curl', '${API_KEY}', '{x}']"), 5, "other users can see"),
         (skill("parameters.x.secret = true\ncommand.run = ['ls', '{x}']"), 6, "other users can see"),
         (optional("command.run = ['head', '-n', '{y}', '{x}']"), 6, "may take the next word"),
+        (
+            skill(
+                "parameters.y = { type = 'array', default = [] }\ncommand.run = ['du', '-X', '{y}', '{x}']",
+            ),
+            6,
+            "may take the next word",
+        ),
         (optional("command.run = ['rm', '{x}/{y}']"), 6, "`x` would be dropped too"),
         (skill("parameters.x.max_length = 3\ncommand.run = ['ls', '{x}']"), 4, "did you mean `maxLength`?"),
         (skill("parameters.x.default = 3\ncommand.run = ['ls', '{x}']"), 1, "default"),
