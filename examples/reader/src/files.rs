@@ -81,7 +81,7 @@ fn file_search(
     /// The text itself, not a pattern.
     #[param(min_len = 2)]
     text: &str,
-    /// The folder to look in.
+    /// The folder or file to look in.
     #[param(default = ".")]
     path: &Path,
     #[param(flatten)] paging: Paging,

@@ -28,9 +28,10 @@ pub fn out_of_bounds() -> Error {
 
 fn refusal(error: io::Error) -> Error {
     match error.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput => {
-            Error::rejected("there is no such file or folder")
-        }
+        ErrorKind::NotFound
+        | ErrorKind::NotADirectory
+        | ErrorKind::InvalidInput
+        | ErrorKind::InvalidFilename => Error::rejected("there is no such file or folder"),
         ErrorKind::PermissionDenied => Error::rejected("that path may not be read"),
         _ => error.into(),
     }
@@ -71,6 +72,9 @@ impl Folder {
     /// What is in a folder, by name: each path, and whether that is a folder itself. Links are not followed.
     pub fn entries(&self, path: &Path) -> Result<Vec<(PathBuf, bool)>, Error> {
         let (path, mut entries) = (self.resolve(path)?, Vec::new());
+        if !self.dir.metadata(&path).map_err(refusal)?.is_dir() {
+            return Err("that is not a folder".into());
+        }
         for entry in self.dir.read_dir(&path).map_err(refusal)? {
             let entry = entry?;
             entries.push((
@@ -83,13 +87,15 @@ impl Folder {
         Ok(entries)
     }
 
-    /// Every file beneath a folder, one by one, for as long as the call is wanted.
+    /// A file, or every file beneath a folder, one by one, for as long as the call is wanted.
     pub fn walk<'a>(
         &'a self,
         path: &Path,
         stop: &'a Cancellation,
     ) -> Result<impl Iterator<Item = PathBuf> + use<'a>, Error> {
-        let mut pending: Vec<_> = self.entries(path)?.into_iter().rev().collect();
+        let path = self.resolve(path)?;
+        let mut pending = if self.dir.is_dir(&path) { self.entries(&path)? } else { vec![(path, false)] };
+        pending.reverse();
         Ok(std::iter::from_fn(move || {
             loop {
                 match pending.pop().filter(|_| !stop.is_cancelled())? {

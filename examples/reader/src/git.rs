@@ -9,13 +9,19 @@ use tokio::io::AsyncReadExt;
 use crate::folder::{Folder, is_visible, out_of_bounds};
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
+const MAX_PATH_BYTES: usize = 4096;
 
 /// Runs git on one path. A repository's settings can name programs to run, and those are turned off.
 async fn git(folder: &Folder, words: &[&str], path: &Path) -> Result<String, Error> {
     if !is_visible(path) {
         return Err(out_of_bounds());
     }
+    if path.as_os_str().len() > MAX_PATH_BYTES || path.as_os_str().as_encoded_bytes().contains(&0) {
+        return Err("there is no such file or folder".into());
+    }
     let mut command = tokio::process::Command::new("git");
+    // A partial clone would fetch what it lacks, by a program that its settings name.
+    command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
     command.current_dir(&folder.root).args([
         "-c",
         "core.quotePath=false",

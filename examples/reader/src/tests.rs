@@ -58,6 +58,10 @@ fn files_are_read_only_within_the_folder() {
         call("file_search", json!({ "text": "TWO" })).text(),
         r#"{"items":[{"path":"a.txt","line":2,"text":"Two 界"},{"path":"sub/b.txt","line":1,"text":"two"}]}"#
     );
+    assert!(
+        call("file_search", json!({ "text": "two", "path": "sub/b.txt" })).text().contains(r#""line":1"#)
+    );
+    assert!(call("file_list", json!({ "path": "a.txt" })).text().contains("not a folder"));
     let absolute = top.path().join("outside.txt");
     for path in [
         "../outside.txt",
@@ -69,6 +73,7 @@ fn files_are_read_only_within_the_folder() {
         "env",
         "sub/.keys",
         "a\0",
+        &"a".repeat(300),
     ] {
         for skill in ["file_read", "file_list"] {
             let outcome = call(skill, json!({ "path": path }));
@@ -93,10 +98,19 @@ fn history_is_shown_only_for_the_folder() {
     );
     let shown = call("git_show", json!({ "commit": first }));
     assert!(shown.text().contains("+++ b/sub/b.txt") && !shown.text().contains("private"), "{shown:?}");
-    for (commit, path) in
-        [(&last, "."), (&blob, "."), (&first, ".."), (&first, ".env"), (&first, ":/"), (&first, "*")]
-    {
+    for (commit, path) in [
+        (&last, "."),
+        (&blob, "."),
+        (&first, ".."),
+        (&first, ".env"),
+        (&first, ":/"),
+        (&first, "*"),
+        (&first, "a\0"),
+    ] {
         let outcome = call("git_show", json!({ "commit": commit, "path": path }));
-        assert!(outcome.is_error() && !outcome.text().contains("private"), "{commit} {path}: {outcome:?}");
+        assert!(
+            outcome.is_error() && outcome.cause().is_none() && !outcome.text().contains("private"),
+            "{commit} {path}: {outcome:?}"
+        );
     }
 }
