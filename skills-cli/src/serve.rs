@@ -1,8 +1,12 @@
 //! `serve`.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use anyhow::{Context, Result, ensure};
 use skills_mcp::{Access, Http, Server, Stdio};
-use skills_runtime::{Caller, DispatcherBuilder};
+use skills_runtime::__shared::random_id;
+use skills_runtime::{Caller, Dispatcher, DispatcherBuilder};
 
 use crate::cli::{Common, Exit, Serve};
 use crate::host;
@@ -20,11 +24,16 @@ pub async fn run(
     let streams = options.http.is_none().then(Stdio::claim).transpose()?;
     host::log_to_stderr();
     let started = setup::start(builder, common, Purpose::Serving).await?;
-    let (dispatcher, caller) = (started.dispatcher.clone(), started.caller.clone());
+    let (dispatcher, mut caller) = (started.dispatcher.clone(), started.caller.clone());
+    if streams.is_some() {
+        // A canary is chosen by it, and the usage report follows it.
+        caller = caller.conversation(random_id::<16>());
+    }
     let (server, caller, access) = match started {
         #[cfg(feature = "hub")]
         Started { hub: Some(hub), .. } => from_file(hub, &dispatcher, caller, common, &options)?,
-        Started { .. } => (Server::new(dispatcher.clone()), caller, None),
+        Started { .. } if streams.is_none() => (Server::new(dispatcher.clone()), caller, None),
+        Started { .. } => (plain(&dispatcher), caller, None),
     };
     if access.is_none() {
         host::note_hidden(&dispatcher, &caller);
@@ -41,11 +50,18 @@ pub async fn run(
     ended.map(|()| Exit::Done)
 }
 
+/// A server cannot see where a user's turn ends, so to the loop guard each request is one.
+fn plain(dispatcher: &Dispatcher) -> Server {
+    let turns = AtomicU64::new(0);
+    Server::new(dispatcher.clone())
+        .refresh_caller(move |caller| Some(caller.clone().turn(turns.fetch_add(1, Relaxed))))
+}
+
 /// Over HTTP its agents are the only callers. On stdio `--agent` may name one.
 #[cfg(feature = "hub")]
 fn from_file(
     hub: skills_hub::Hub,
-    dispatcher: &skills_runtime::Dispatcher,
+    dispatcher: &Dispatcher,
     caller: Caller,
     common: &Common,
     options: &Serve,
@@ -63,12 +79,8 @@ fn from_file(
         );
         return Ok((agents.server(dispatcher.clone()), caller, Some(agents.access())));
     }
-    if common.agent.is_none() {
-        return Ok((Server::new(dispatcher.clone()), caller, None));
-    }
-    // The connection is the conversation, by which a canary is chosen.
-    let caller = caller.conversation(skills_runtime::__shared::random_id::<16>());
-    Ok((agents.server(dispatcher.clone()), caller, None))
+    let server = if common.agent.is_none() { plain(dispatcher) } else { agents.server(dispatcher.clone()) };
+    Ok((server, caller, None))
 }
 
 async fn over_http(server: Server, access: Option<Access>, caller: Caller, options: Serve) -> Result<()> {

@@ -3,6 +3,8 @@
 use data_encoding::HEXLOWER;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+pub use crate::audit::brief::{Brief, PLAYGROUND, digest, micros};
+
 /// Twice as many hex digits as `BYTES`, which nobody can guess.
 ///
 /// # Panics

@@ -30,15 +30,21 @@ ${["1.0.0", "2.0.0"]
 name = "markup"
 version = "${version}"
 description = '''Forecast weather, wind and humidity in the sky. ${MARKUP}'''
-examples = [{ utterance = '''${MARKUP}''', arguments = { text = '''${MARKUP}''', id = 9007199254740993, place = { city = "Wien" } } }]
+examples = [{ utterance = '''${MARKUP}''', arguments = { text = '''${MARKUP}''', id = 9007199254740993, place = { city = "Wien", zip = "" } } }]
 read_only = true
 command = { run = ["cat"], json_in = true, json_out = true }
 parameters.text = { type = "string", description = '''${MARKUP}''' }
 parameters.id = { type = "integer", optional = true }
 parameters.loud = { type = "boolean", optional = true }
-parameters.place = { type = "object", optional = true, properties.city.type = "string" }`,
+parameters.place = { type = "object", optional = true, properties.city.type = "string", properties.zip.type = "string" }`,
   )
   .join("\n")}
+[[skills]]
+name = "vault"
+description = "Empty the vault."
+scopes = ["files"]
+destructive = true
+command.run = ["true"]
 [[skills]]
 name = "sky"
 description = '''Forecast humidity, wind and weather. ${MARKUP}'''
@@ -53,7 +59,11 @@ const marked = {
   summary: MARKUP,
   agent: MARKUP,
 };
-writeFileSync(join(folder, "audit.jsonl"), day([marked]) + '{"format_version":1,"id":"to');
+writeFileSync(
+  join(folder, "audit.jsonl"),
+  day([marked, { skill: "ancient", time: new Date(Date.now() - 8 * 864e5).toISOString() }]) +
+    '{"format_version":1,"id":"to',
+);
 
 const server = spawn(program, ["inspect", "--config", "skills.toml", "--from", "audit.jsonl"], {
   cwd: folder,
@@ -102,6 +112,10 @@ view("the catalogue", "", async ({ page, sees, press }) => {
   assert.equal(await page.locator(".row").count(), 100);
   await page.locator(".row").last().scrollIntoViewIfNeeded();
   await page.locator(".row").nth(199).waitFor({ state: "attached" });
+  await page.getByLabel("Search skills").fill("vault");
+  await page.locator(".row", { hasText: "vault" }).click();
+  await sees(".badge", "destructive");
+  await sees(".facts", "files");
   await page.getByLabel("Search skills").fill("HUMIDITY mark");
   await sees(".tally", /^2 skills/);
   await page.locator(".row", { hasText: "2.0.0" }).click();
@@ -121,7 +135,10 @@ view("the playground", "#playground?skill=markup", async ({ page, sees, press })
   await page.locator(".chip").click();
   await page.getByLabel("loud").selectOption("true");
   await press("Run");
-  await sees(".output", /"id": 9007199254740993,.*"loud": true,.*"city": "Wien".*<script>window.pwned=1<\/script>/s);
+  await sees(
+    ".output",
+    /"id": 9007199254740993,.*"loud": true,.*"city": "Wien",\s*"zip": \W{2}\s.*<script>window.pwned=1<\/script>/s,
+  );
   await page.getByLabel("id", { exact: true }).fill("many");
   await press("Run");
   await sees(".output", "id: expected");
@@ -184,8 +201,13 @@ view("usage", "#usage", async ({ page, sees, press }) => {
   await page.locator("summary", { hasText: MARKUP }).click();
   await sees("details pre", "unknown_skill");
   await press("Close");
+  await press("Day");
+  await page.waitForURL(/last=86400/);
   await page.locator(".target").nth(9).hover();
   await sees(".tip", "succeeded");
+  await page.locator(".target").nth(9).click();
+  await sees(".drawer", /1 to \d+ of/);
+  await press("Close");
   await page.locator("tr", { hasText: /order_search\s*2\.0\.0/ }).click();
   await sees(".legend", /1\.0\.0 p50.*2\.0\.0 p50/);
   await page.locator("tr", { hasText: "text to number" }).click();
@@ -193,7 +215,8 @@ view("usage", "#usage", async ({ page, sees, press }) => {
   await press("Earlier");
   await sees(".drawer", "51 to 100");
   await press("Close");
+  await page.goto(`${url}#usage?skill=ancient`);
+  await sees(".totals", /Calls\s*1(?!\d)/);
   await press("Week");
-  await page.waitForURL(/last=604800/);
-  await sees(".totals", "Calls");
+  await page.locator(".totals").waitFor({ state: "detached" });
 });

@@ -43,7 +43,7 @@ function call(texts) {
     h("span.grow"),
     h("span.quiet", [first.agent, duration(last.latency_us), moment(first.time, true)].join(" · ")),
   );
-  const details = h("details", h("summary", line, h("p.quiet.clipped", last.summary)));
+  const details = h("details", h("summary", line, h("p.quiet.clipped", String(last.summary))));
   details.addEventListener("toggle", () => details.append(...texts.map(json)), { once: true });
   return details;
 }

@@ -61,10 +61,24 @@ function control(schema, path, { isRequired, isSecret }) {
   };
 }
 
+/** A control cannot show `null`, `""` or `{}`, so it sends an example's until someone types in it. */
+function keepingBlanks({ element, read, write }) {
+  let blank = "";
+  element.addEventListener("input", () => (blank = ""));
+  return {
+    element,
+    read: () => blank || read(),
+    write(value) {
+      blank = ["null", '""', "{}"].find((text) => text === JSON.stringify(value)) ?? "";
+      write(value);
+    },
+  };
+}
+
 export function fields(schema, prefix = "", rules = {}, isRequired = true) {
   const all = Object.entries(schema.properties ?? {}).map(([name, inner]) => {
     const needs = { isRequired: schema.required?.includes(name), isSecret: own(rules, name)?.secret };
-    const { element, read, write } = control(inner, prefix + name, needs);
+    const { element, read, write } = keepingBlanks(control(inner, prefix + name, needs));
     const label = h(
       ".line",
       h("b.name", name),

@@ -34,6 +34,20 @@ impl Records {
 
     /// Those of the calls that began at this time or later, from the oldest, a few thousand at a time.
     pub fn since(&self, time: SystemTime) -> impl Stream<Item = io::Result<String>> + Send + use<> {
+        self.column_since("record", time)
+    }
+
+    /// The same, cut down to what a usage report needs.
+    #[doc(hidden)]
+    pub fn briefs_since(&self, time: SystemTime) -> impl Stream<Item = io::Result<String>> + Send + use<> {
+        self.column_since("brief", time)
+    }
+
+    fn column_since(
+        &self,
+        column: &'static str,
+        time: SystemTime,
+    ) -> impl Stream<Item = io::Result<String>> + Send + use<> {
         let spans =
             stream::try_unfold((self.clone(), Some(since_epoch(time))), |(records, from)| async move {
                 let Some(from) = from else { return Ok(None) };
@@ -43,21 +57,23 @@ impl Records {
                 io::Result::Ok(Some(((records.clone(), from, until.unwrap_or(i64::MAX)), (records, until))))
             });
         spans
-            .map_ok(|(records, from, until)| async move { records.between(from, until).await })
+            .map_ok(move |(records, from, until)| async move { records.between(column, from, until).await })
             .try_buffered(AT_ONCE)
             .boxed()
     }
 
     /// Those of the calls that began in this very microsecond.
     pub async fn at(&self, time: SystemTime) -> io::Result<String> {
-        self.between(since_epoch(time), since_epoch(time) + 1).await
+        self.between("record", since_epoch(time), since_epoch(time) + 1).await
     }
 
-    async fn between(&self, from: i64, until: i64) -> io::Result<String> {
+    async fn between(&self, column: &str, from: i64, until: i64) -> io::Result<String> {
         // Joined by the database, since a row costs sqlx more than its text does.
-        let joined = "SELECT coalesce(string_agg(record, $3), '')
-                      FROM (SELECT record FROM skills_records WHERE time >= $1 AND time < $2 ORDER BY time) AS chunk";
-        Ok(self.first(joined, [from.into(), until.into(), "\n".into()]).await?.unwrap_or_default())
+        let joined = format!(
+            "SELECT coalesce(string_agg({column}, $3), '')
+             FROM (SELECT {column} FROM skills_records WHERE time >= $1 AND time < $2 ORDER BY time) AS chunk"
+        );
+        Ok(self.first(&joined, [from.into(), until.into(), "\n".into()]).await?.unwrap_or_default())
     }
 
     async fn first<T>(&self, sql: &str, values: impl IntoIterator<Item = Bound>) -> io::Result<Option<T>>

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use skills_runtime::__shared::Brief;
 use skills_runtime::{AuditSink, Record, RecordKind};
 
 use crate::Database;
@@ -10,13 +11,13 @@ use crate::statement::{Bound, Statement, json, placeholders, since_epoch};
 
 /// Each number of rows up to this is a prepared statement of its own.
 const MAX_ROWS: usize = 64;
-const COLUMNS: usize = 6;
+const COLUMNS: usize = 7;
 
 pub(crate) struct RecordRow {
     time: i64,
     id: String,
     is_start: bool,
-    rest: [Bound; 4],
+    rest: [Bound; 5],
 }
 
 impl AuditSink for Database {
@@ -27,8 +28,14 @@ impl AuditSink for Database {
         let [kind, agent, skill] =
             [kind.as_str().unwrap_or_default(), &record.agent, &record.skill].map(Bound::from);
         let (time, is_start) = (since_epoch(record.time), record.kind == RecordKind::Start);
-        let row =
-            RecordRow { time, id: record.id.clone(), is_start, rest: [kind, agent, skill, json(record)?] };
+        let whole = serde_json::to_string(record)?;
+        let brief = json(&Brief::of_record(&whole).map_err(io::Error::other)?)?;
+        let row = RecordRow {
+            time,
+            id: record.id.clone(),
+            is_start,
+            rest: [kind, agent, skill, brief, Bound::Text(whole)],
+        };
         self.0.writer.record(row).await
     }
 }
@@ -41,8 +48,8 @@ pub(crate) fn inserts(engine: Engine, mut rows: Vec<RecordRow>) -> impl Iterator
     std::iter::from_fn(move || {
         let count = Some(rows.len().min(MAX_ROWS)).filter(|count| *count > 0)?;
         let sql = format!(
-            "INSERT INTO skills_records (time, id, kind, agent, skill, record) VALUES {}
-             ON CONFLICT (time, id) DO UPDATE SET kind = excluded.kind, record = excluded.record
+            "INSERT INTO skills_records (time, id, kind, agent, skill, brief, record) VALUES {}
+             ON CONFLICT (time, id) DO UPDATE SET kind = excluded.kind, brief = excluded.brief, record = excluded.record
              WHERE skills_records.kind = 'start'",
             placeholders(1, count, COLUMNS)
         );

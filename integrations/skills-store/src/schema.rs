@@ -17,6 +17,7 @@ const MIGRATIONS: [(&str, &str); 1] = [(
         kind TEXT NOT NULL,
         agent TEXT NOT NULL,
         skill TEXT NOT NULL,
+        brief TEXT NOT NULL,
         record TEXT NOT NULL,
         PRIMARY KEY (time, id)
     );

@@ -1,5 +1,7 @@
 //! One record for every call, and the places that records go to.
 
+#[doc(hidden)]
+pub(crate) mod brief;
 mod json_lines;
 
 use std::time::SystemTime;

@@ -6,10 +6,10 @@ use axum::Json;
 use serde::Deserialize;
 use serde_json::json;
 use skills_runtime::__private::chain;
+use skills_runtime::__shared::PLAYGROUND;
 use skills_runtime::{CallOptions, Content, Part};
 
 use super::{Answer, Shared};
-use crate::usage::PLAYGROUND;
 
 #[derive(Deserialize)]
 pub(super) struct Call {

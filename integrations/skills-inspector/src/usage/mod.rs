@@ -26,6 +26,7 @@ use std::time::SystemTime;
 
 use foldhash::HashMap;
 use futures_util::{StreamExt, TryStreamExt};
+use skills_runtime::__shared::micros;
 use skills_runtime::{BuiltIn, Registry};
 
 pub use filter::Filter;
@@ -34,8 +35,6 @@ use parse::{Mention, Parsed, Row};
 pub use report::{Loop, Parameter, Skipped, Stats, Surge, Usage, VersionUsage, WrongPick};
 pub use source::Source;
 
-/// The call id of the page's own calls, in place of one that a model would have given.
-pub(crate) const PLAYGROUND: &str = "inspector";
 /// About 3 GB of memory.
 const MAX_CALLS: usize = 20_000_000;
 
@@ -60,7 +59,7 @@ impl Calls {
     /// When the source cannot be read, has no records but other text, is of a later format, or has
     /// over 20 million calls in that time.
     pub async fn read(source: &Source, since: Option<SystemTime>) -> io::Result<Self> {
-        let (interner, from) = (Arc::new(Interner::default()), since.map_or(0, parse::micros));
+        let (interner, from) = (Arc::new(Interner::default()), since.map_or(0, micros));
         let parse = |chunk| {
             let interner = Arc::clone(&interner);
             async move { tokio::task::spawn_blocking(move || parse::chunk(&chunk?, from, &interner)).await? }

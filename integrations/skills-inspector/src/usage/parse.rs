@@ -1,18 +1,15 @@
-//! From lines of JSON to rows. Only what a report needs is read, and little of it is copied.
+//! From lines of JSON to rows.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, Hash};
 use std::io;
-use std::time::SystemTime;
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
-use skills_runtime::__private::HIDDEN;
+use skills_runtime::__shared::{Brief, digest};
 use skills_runtime::{ErrorClass, Record, RecordKind};
 
+use super::Skipped;
 use super::names::{Interner, Name};
 use super::source::Chunk;
-use super::{PLAYGROUND, Skipped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ending {
@@ -70,43 +67,6 @@ impl Row {
     }
 }
 
-#[derive(Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
-#[derive(Deserialize)]
-struct Repair<'a> {
-    kind: &'a str,
-    #[serde(borrow)]
-    path: Text<'a>,
-}
-
-#[derive(Deserialize)]
-#[serde(bound = "'de: 'a", expecting = "an audit record")]
-struct Line<'a> {
-    format_version: u32,
-    id: &'a str,
-    kind: RecordKind,
-    time: &'a str,
-    agent: Text<'a>,
-    user: Option<Text<'a>>,
-    call: Option<Text<'a>>,
-    conversation: Option<Text<'a>>,
-    request: Option<Text<'a>>,
-    skill: Text<'a>,
-    version: Option<&'a str>,
-    arguments: Option<&'a RawValue>,
-    #[serde(default)]
-    repairs: Vec<Repair<'a>>,
-    #[serde(default)]
-    faults: Vec<(&'a str, Text<'a>)>,
-    ran: bool,
-    task: Option<&'a str>,
-    summary: &'a RawValue,
-    class: Option<ErrorClass>,
-    reason: Option<&'a str>,
-    latency_us: u64,
-}
-
 #[derive(Default)]
 pub(super) struct Parsed {
     pub rows: Vec<Row>,
@@ -139,67 +99,44 @@ impl Parsed {
         }
     }
 
-    fn push(&mut self, line: &Line<'_>, time: i64, offset: u64, name: &mut impl FnMut(&str) -> Name) {
-        let first = index(&self.mentions);
-        let repairs = line.repairs.iter().map(|repair| (&repair.path, repair.kind, true));
-        for (path, kind, is_repair) in
-            repairs.chain(line.faults.iter().map(|(kind, path)| (path, *kind, false)))
-        {
-            self.mentions.push(Mention {
+    fn push(&mut self, brief: &Brief<'_>, offset: u64, name: &mut impl FnMut(&str) -> Name) {
+        let (first, [stream, arguments, result]) = (index(&self.mentions), brief.digests);
+        for (mentions, is_repair) in [(&brief.repairs, true), (&brief.faults, false)] {
+            self.mentions.extend(mentions.iter().map(|(kind, path)| Mention {
                 path: name(&without_indexes(&path.0)),
                 kind: name(kind),
                 is_repair,
-            });
+            }));
         }
-        let [user, conversation] = [line.user.as_ref(), line.conversation.as_ref().or(line.request.as_ref())]
-            .map(|text| text.map(|text| &text.0));
-        let arguments = line.arguments.map(RawValue::get);
-        // Secrets may have differed, and a person who tries a skill again is in no loop.
-        let is_unlike_any_other = arguments.is_some_and(|text| text.contains(HIDDEN))
-            || line.call.as_ref().is_some_and(|call| call.0 == PLAYGROUND);
         let row = Row {
-            time,
+            time: brief.time,
             offset,
-            id: digest(line.id),
-            latency: line.latency_us,
-            task: line.task.map_or(0, digest),
-            stream: digest((&line.agent.0, user, conversation)),
-            arguments: digest((arguments, is_unlike_any_other.then_some(line.id))),
-            // The words of an internal failure have a new reference each time.
-            result: if line.class == Some(ErrorClass::Internal) {
-                digest(line.reason)
-            } else {
-                digest(line.summary.get())
-            },
-            skill: name(&line.skill.0),
-            version: name(line.version.unwrap_or_default()),
-            agent: name(&line.agent.0),
-            reason: name(line.reason.unwrap_or_default()),
+            id: digest(&brief.id),
+            latency: brief.latency_us,
+            task: brief.task.as_ref().map_or(0, digest),
+            stream,
+            arguments,
+            result,
+            skill: name(&brief.skill.0),
+            version: name(brief.version.unwrap_or_default()),
+            agent: name(&brief.agent.0),
+            reason: name(brief.reason.unwrap_or_default()),
             mentions: [first, index(&self.mentions)],
-            ending: if line.kind == RecordKind::Start {
+            ending: if brief.kind == RecordKind::Start {
                 Ending::Unfinished
             } else {
-                line.class.map_or(Ending::Succeeded, Ending::Failed)
+                brief.class.map_or(Ending::Succeeded, Ending::Failed)
             },
-            has_run: line.ran,
-            has_conversation: conversation.is_some(),
-            is_empty: matches!(line.summary.get(), r#""[]""# | r#""null""# | r#""{}""# | r#""""#),
+            has_run: brief.has_run,
+            has_conversation: brief.has_conversation,
+            is_empty: brief.is_empty,
         };
-        if line.kind == RecordKind::TaskEnd { self.endings.push(row) } else { self.rows.push(row) }
+        if brief.kind == RecordKind::TaskEnd { self.endings.push(row) } else { self.rows.push(row) }
     }
 }
 
 fn index(mentions: &[Mention]) -> u32 {
     mentions.len().try_into().unwrap_or(u32::MAX)
-}
-
-pub(super) fn digest(value: impl Hash) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(value).max(1)
-}
-
-pub(super) fn micros(time: SystemTime) -> i64 {
-    time.duration_since(SystemTime::UNIX_EPOCH)
-        .map_or(0, |since| since.as_micros().try_into().unwrap_or(i64::MAX))
 }
 
 /// `lines[2].sku` counts as `lines[].sku`.
@@ -220,22 +157,24 @@ pub(super) fn trimmed(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii()
 }
 
-fn read(line: &[u8]) -> Result<(Line<'_>, i64), String> {
+fn read(line: &[u8], is_brief: bool) -> Result<Brief<'_>, String> {
     let text =
         std::str::from_utf8(line).ok().filter(|text| !text.starts_with('\0')).ok_or("it is not UTF-8")?;
-    let line: Line<'_> =
-        serde_json::from_str(text).map_err(|error| error.to_string().replace(" line 1 column", " column"))?;
-    let time = humantime::parse_rfc3339(line.time).map_err(|_| "its time is not RFC 3339 in UTC")?;
-    Ok((line, micros(time)))
+    if is_brief {
+        serde_json::from_str(text).map_err(|error| error.to_string())
+    } else {
+        Brief::of_record(text)
+    }
 }
 
-pub(super) fn id_of(line: &[u8]) -> Option<u64> {
-    read(line).ok().map(|(line, _)| digest(line.id))
+pub(super) fn id_of(record: &[u8]) -> Option<u64> {
+    read(record, false).ok().map(|brief| digest(brief.id))
 }
 
 pub(super) fn chunk(chunk: &Chunk, from: i64, interner: &Interner) -> io::Result<Parsed> {
     #[derive(Deserialize)]
     struct Versioned {
+        #[serde(alias = "f")]
         format_version: u32,
     }
     let (mut parsed, mut name, mut start) = (Parsed::default(), interner.local(), 0);
@@ -246,9 +185,9 @@ pub(super) fn chunk(chunk: &Chunk, from: i64, interner: &Interner) -> io::Result
         if text.is_empty() {
             continue;
         }
-        let line = read(text);
+        let line = read(text, chunk.has_briefs);
         let versioned = || serde_json::from_slice(text).map_or(0, |line: Versioned| line.format_version);
-        let version = line.as_ref().map_or_else(|_| versioned(), |(line, _)| line.format_version);
+        let version = line.as_ref().map_or_else(|_| versioned(), |brief| brief.format_version);
         if version > Record::FORMAT_VERSION {
             let newest = Record::FORMAT_VERSION;
             return Err(io::Error::other(format!(
@@ -256,10 +195,10 @@ pub(super) fn chunk(chunk: &Chunk, from: i64, interner: &Interner) -> io::Result
             )));
         }
         match line {
-            Ok((line, time)) => {
+            Ok(brief) => {
                 parsed.records += 1;
-                if time >= from {
-                    parsed.push(&line, time, offset, &mut name);
+                if brief.time >= from {
+                    parsed.push(&brief, offset, &mut name);
                 }
             }
             Err(cause) => {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use skills_runtime::ErrorClass;
+use skills_runtime::{BuiltIn, ErrorClass};
 
 use super::names::Name;
 use super::parse::{Ending, Row};
@@ -82,12 +82,14 @@ fn wrong_picks<'a>(
                 continue;
             }
             // Without a conversation, the next call may be anyone's.
-            let next = train.get(at + 1).filter(|next| row.has_conversation && next.skill != row.skill);
+            let mut later = train[at + 1..].iter().take(LOOK_AHEAD + 1);
+            let next = later.find(|next| BuiltIn::named(calls.names.text(next.skill)).is_none());
+            let next = next.filter(|next| row.has_conversation && next.skill != row.skill);
             let next = next.filter(|next| {
                 next.ending == Ending::Succeeded && !next.is_empty && !calls.polled.contains(&next.skill)
             });
             // Then the other skill only fetched what this one needed.
-            let came_back = train.iter().skip(at + 2).take(LOOK_AHEAD).any(|later| later.skill == row.skill);
+            let came_back = later.any(|later| later.skill == row.skill);
             let instead = next.filter(|_| !came_back).map_or(Name::NONE, |next| next.skill);
             if (is_unknown || instead != Name::NONE) && (is_asked(row.skill) || is_asked(instead)) {
                 let (count, last) = all.entry((row.skill, instead, is_unknown)).or_insert((0, row));

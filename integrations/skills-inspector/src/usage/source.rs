@@ -24,6 +24,8 @@ pub(super) struct Chunk {
     pub bytes: Vec<u8>,
     /// Where they start in a log.
     pub offset: u64,
+    /// Whether they are briefs, as a database gives them, and not whole records.
+    pub has_briefs: bool,
 }
 
 pub(super) enum Reader {
@@ -80,9 +82,9 @@ impl Source {
             }
             #[cfg(feature = "store")]
             Reader::Database(records) => {
-                let chunk = |text: String| Chunk { bytes: text.into(), offset: 0 };
+                let chunk = |text: String| Chunk { bytes: text.into(), offset: 0, has_briefs: true };
                 records
-                    .since(since.unwrap_or(SystemTime::UNIX_EPOCH))
+                    .briefs_since(since.unwrap_or(SystemTime::UNIX_EPOCH))
                     .map(move |text| text.map(chunk))
                     .boxed()
             }
@@ -114,7 +116,7 @@ fn read_log(path: &Path, mut send: impl FnMut(Chunk) -> bool) -> io::Result<()> 
             return Err(io::Error::other("it has a line of over 32 MiB, which is no record"));
         }
         let length = bytes.len() as u64;
-        if length == 0 || !send(Chunk { bytes, offset }) {
+        if length == 0 || !send(Chunk { bytes, offset, has_briefs: false }) {
             return Ok(());
         }
         offset += length;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use skills_inspector::usage::{Calls, Filter, Source, Usage};
 use skills_runtime::ErrorClass;
 
-use crate::support::{parse, program};
+use crate::support::{Client, call, parse, program, text};
 
 /// The start of an hour.
 const START: u64 = 1_800_000_000;
@@ -161,6 +161,11 @@ async fn loops_surges_and_wrong_picks_are_told_from_ordinary_use() {
             &[rejected("cancel"), fine("search"), fine("x"), fine("y"), fine("cancel")],
         );
     }
+    let nothing = |skill| (skill, json!({ "summary": r#"{"total":0,"items":[]}"# }));
+    for user in ["1", "2"] {
+        talk(&format!("searched {user}"), &[nothing("file_list"), fine("find_skills"), fine("git_log")]);
+        talk(&format!("in vain {user}"), &[rejected("c"), nothing("d")]);
+    }
     talk("once", &[rejected("a"), fine("b")]);
     talk(
         "invented",
@@ -182,7 +187,14 @@ async fn loops_surges_and_wrong_picks_are_told_from_ordinary_use() {
     );
     let picks: Vec<_> =
         usage.wrong_picks.iter().map(|pick| (&*pick.picked, pick.instead.as_deref(), pick.count)).collect();
-    assert_eq!(picks, [("order_get", Some("points_get"), 4), ("get_wether", Some("weather"), 1)]);
+    assert_eq!(
+        picks,
+        [
+            ("order_get", Some("points_get"), 4),
+            ("file_list", Some("git_log"), 2),
+            ("get_wether", Some("weather"), 1)
+        ]
+    );
     let [surge] = &usage.surges[..] else { panic!("{:?}", usage.surges) };
     assert_eq!(
         (&*surge.skill, surge.until_ms - surge.from_ms, surge.peak, surge.usual),
@@ -252,4 +264,20 @@ async fn the_command_reports_on_what_the_program_recorded() {
         run(&["usage", "--from", "absent"]).await.contains("cannot read absent")
             && run(&["usage"]).await.contains("--from")
     );
+}
+
+#[tokio::test]
+async fn a_client_on_stdio_is_one_conversation_whose_repeats_are_reported_and_not_refused() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let mut client =
+        Client::initialized(&["serve", "--audit", log.path().to_str().unwrap()], json!({})).await;
+    client.ask(call(1, "numbers", json!({ "count": 0 }))).await;
+    for _ in 0..12 {
+        assert_eq!(text(&client.ask(call(1, "greet", json!({ "name": "Ada" }))).await), "Hello, Ada!");
+    }
+    client.ask(call(1, "numbers", json!({}))).await;
+    client.ask(call(1, "greet", json!({ "name": "Ada" }))).await;
+    client.end().await;
+    let usage = Calls::read(&Source::new(log.path()), None).await.unwrap().usage(&Filter::default());
+    assert_eq!((usage.loops[0].longest, usage.wrong_picks[0].instead.as_deref()), (12, Some("greet")));
 }
