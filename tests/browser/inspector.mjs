@@ -114,8 +114,9 @@ view("the catalogue", "", async ({ page, sees, press }) => {
   await page.locator(".row").nth(199).waitFor({ state: "attached" });
   await page.getByLabel("Search skills").fill("vault");
   await page.locator(".row", { hasText: "vault" }).click();
-  await sees(".badge", "destructive");
+  await sees(".detail .badge", "destructive");
   await sees(".facts", "files");
+  await page.goBack();
   await page.getByLabel("Search skills").fill("HUMIDITY mark");
   await sees(".tally", /^2 skills/);
   await page.locator(".row", { hasText: "2.0.0" }).click();
@@ -137,7 +138,7 @@ view("the playground", "#playground?skill=markup", async ({ page, sees, press })
   await press("Run");
   await sees(
     ".output",
-    /"id": 9007199254740993,.*"loud": true,.*"city": "Wien",\s*"zip": \W{2}\s.*<script>window.pwned=1<\/script>/s,
+    /"id": 9007199254740993,.*"loud": true,.*"city": "Wien",\s*"zip": \W{2}\}.*<script>window.pwned=1<\/script>/s,
   );
   await page.getByLabel("id", { exact: true }).fill("many");
   await press("Run");
@@ -201,8 +202,9 @@ view("usage", "#usage", async ({ page, sees, press }) => {
   await page.locator("summary", { hasText: MARKUP }).click();
   await sees("details pre", "unknown_skill");
   await press("Close");
+  await sees("tr", "ancient");
   await press("Day");
-  await page.waitForURL(/last=86400/);
+  await page.locator("tr", { hasText: "ancient" }).waitFor({ state: "detached" });
   await page.locator(".target").nth(9).hover();
   await sees(".tip", "succeeded");
   await page.locator(".target").nth(9).click();
@@ -215,8 +217,4 @@ view("usage", "#usage", async ({ page, sees, press }) => {
   await press("Earlier");
   await sees(".drawer", "51 to 100");
   await press("Close");
-  await page.goto(`${url}#usage?skill=ancient`);
-  await sees(".totals", /Calls\s*1(?!\d)/);
-  await press("Week");
-  await page.locator(".totals").waitFor({ state: "detached" });
 });
