@@ -58,8 +58,8 @@ struct Inliner {
     definitions: Object,
     /// The targets being read, outermost first.
     open: Vec<Open>,
-    /// What each finished target is replaced by.
-    finished: HashMap<*const Value, Value>,
+    /// What each finished target is replaced by. Most are used once, so a copy is kept only from the second use.
+    finished: HashMap<*const Value, Option<Value>>,
     nesting: usize,
     is_dynamic: bool,
 }
@@ -133,7 +133,7 @@ impl Inliner {
         draft: Draft,
     ) -> Result<Value, String> {
         let address = std::ptr::from_ref(target);
-        if let Some(replacement) = self.finished.get(&address) {
+        if let Some(Some(replacement)) = self.finished.get(&address) {
             return Ok(replacement.clone());
         }
         if let Some(start) = self.open.iter().position(|open| open.address == address) {
@@ -148,11 +148,13 @@ impl Inliner {
         self.open.push(Open { address, hint: hint.into(), name: None });
         let mut schema = self.schema(target, Some(resolver), draft)?;
         let name = self.open.pop().and_then(|open| open.name);
-        if let Some(name) = name.or_else(|| (size(&schema) > MAX_INLINED_SIZE).then(|| self.reserve(hint))) {
+        let name = name.or_else(|| (size(&schema) > MAX_INLINED_SIZE).then(|| self.reserve(hint)));
+        let is_kept = name.is_some() || self.finished.contains_key(&address);
+        if let Some(name) = name {
             let reference = reference_to(&name);
             self.definitions.insert(name, std::mem::replace(&mut schema, reference));
         }
-        self.finished.insert(address, schema.clone());
+        self.finished.insert(address, is_kept.then(|| schema.clone()));
         Ok(schema)
     }
 

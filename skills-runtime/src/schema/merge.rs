@@ -181,6 +181,9 @@ impl Merger {
         else {
             return false.into();
         };
+        if outer.is_empty() {
+            return inner.into();
+        }
         if inner.contains_key("unevaluatedProperties") || inner.contains_key("unevaluatedItems") {
             // Merged, it would count the outer schema's keys as evaluated.
             let is_bare = !outer.keys().any(|keyword| is_assertion(keyword) && keyword != "type");
