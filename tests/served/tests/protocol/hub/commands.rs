@@ -149,3 +149,12 @@ async fn output_is_bounded_and_nothing_is_left_running() {
         "its command ended with exit status: 2: internals"
     );
 }
+
+#[tokio::test]
+async fn a_command_that_needs_approval_does_not_run_without_it() {
+    let site = Site::new(&format!(
+        "{ADA}[[skills]]\nname = 'act'\ndescription = 'Act.'\nconfirm = true\ncommand.run = ['touch', 'acted']"
+    ));
+    assert_refused(site.start().await.call("act", json!({})).await, "approv");
+    assert!(!site.path("acted").exists());
+}

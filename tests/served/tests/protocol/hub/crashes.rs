@@ -11,7 +11,7 @@ use tokio::time::sleep;
 
 use super::{ADA, Site, TOKEN, task_id, until};
 use crate::http::new;
-use crate::support::{Client, call, initialize, parse, text};
+use crate::support::{Client, call, in_time, initialize, parse, text};
 
 const SKILLS: [&str; 3] = ["ledger_post", "ledger_transfer", "ledger_rebuild"];
 
@@ -158,4 +158,22 @@ async fn a_call_that_dies_halfway_leaves_its_start_on_record() {
     assert!(new(&hub.url, TOKEN, call(1, "last", json!({}))).send().await.is_err());
     let kinds: Vec<_> = site.records().await.into_iter().map(|record| (record.skill, record.kind)).collect();
     assert_eq!(kinds, [("ledger_post".into(), RecordKind::Call), ("last".into(), RecordKind::Start)]);
+}
+
+#[tokio::test]
+async fn a_task_that_kills_its_server_is_given_up_after_ten_resumptions() {
+    let site = Site::new(&format!(
+        "{ADA}[[skills]]\nname = 'poison'\ndescription = 'Kill the hub.'\nbackground = true\nidempotent = true\n\
+         command.run = ['sh', '-c', 'while [ -e hold ]; do sleep 0.05; done; echo ran >> ledger; kill -9 $PPID']"
+    ));
+    std::fs::write(site.path("hold"), "").unwrap();
+    let mut hub = site.start().await;
+    let id = hub.start_task("poison", json!({})).await;
+    std::fs::remove_file(site.path("hold")).unwrap();
+    in_time(hub.child.wait()).await.unwrap();
+    for _ in 0..10 {
+        in_time(site.program(&["serve", "--http", "0"]).output()).await.unwrap();
+    }
+    assert_eq!(site.start().await.ended(&id).await["status"], "interrupted");
+    assert_eq!(site.ledger().len(), 11);
 }
