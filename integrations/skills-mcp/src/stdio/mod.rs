@@ -28,7 +28,7 @@ impl Server {
     /// Serves one client as this caller, until its input ends and the calls in flight are answered.
     /// Tasks may still be running then: [`Dispatcher::shutdown`](skills_runtime::Dispatcher::shutdown) waits for those.
     pub async fn serve(self, streams: Stdio, caller: Caller) -> io::Result<()> {
-        let output = Output::spawn(streams.output)?;
+        let output = Output::spawn(streams.output, streams.direct)?;
         let lines = transport::Lines::new(input::spawn(streams.input)?, Arc::clone(&output));
         let served = match Handler::new(Arc::new(self), caller).serve(lines).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),

@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub struct Stdio {
     pub(super) input: Box<dyn Read + Send>,
     pub(super) output: Box<dyn Write + Send>,
+    /// The output once more, where the system can say whether a write would wait.
+    pub(super) direct: Option<File>,
 }
 
 impl Stdio {
@@ -24,13 +26,33 @@ impl Stdio {
             return Err(io::Error::other("standard input and output are already claimed"));
         }
         let (input, output) = exchange()?;
-        Ok(Self::new(input, output))
+        Ok(Self { direct: Some(output.try_clone()?), ..Self::new(input, output) })
     }
 
     /// Any other streams, such as a socket's.
     pub fn new(input: impl Read + Send + 'static, output: impl Write + Send + 'static) -> Self {
-        Self { input: Box::new(input), output: Box::new(output) }
+        Self { input: Box::new(input), output: Box::new(output), direct: None }
     }
+}
+
+/// How many bytes went out. An error is left for the next write to meet.
+#[cfg(unix)]
+pub(super) fn write_without_waiting(mut output: &File, bytes: &[u8]) -> usize {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+    // A stream that is ready has room for this much.
+    if bytes.len() > rustix::pipe::PIPE_BUF {
+        return 0;
+    }
+    let mut asked = [PollFd::new(output, PollFlags::OUT)];
+    let is_ready =
+        poll(&mut asked, Some(&Timespec::default())).is_ok() && asked[0].revents() == PollFlags::OUT;
+    if is_ready { output.write(bytes).unwrap_or(0) } else { 0 }
+}
+
+#[cfg(windows)]
+pub(super) fn write_without_waiting(_: &File, _: &[u8]) -> usize {
+    0
 }
 
 /// The copies are not inherited by children.

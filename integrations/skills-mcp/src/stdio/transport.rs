@@ -53,7 +53,9 @@ impl Lines {
                         return Some(message);
                     }
                 }
-                Some(Err((error, id))) => self.output.push(&JsonRpcMessage::error(error, id), None).ok()?,
+                Some(Err((error, id))) => {
+                    self.output.push(&JsonRpcMessage::error(error, id), None, false).ok()?
+                }
                 None => {
                     self.output.room().await;
                     let Some(batch) = self.batches.recv().await else { break };
@@ -116,7 +118,8 @@ impl Transport<RoleServer> for Lines {
             JsonRpcMessage::Notification(_) => None,
         };
         let gap = answered.and_then(|id| self.unanswered.remove(id)?);
-        ready(self.output.push(&message, gap.as_ref()))
+        let is_last = self.unanswered.is_empty() && self.batch.len() == 0 && self.batches.is_empty();
+        ready(self.output.push(&message, gap.as_ref(), is_last))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {

@@ -60,6 +60,21 @@ async fn a_client_may_write_everything_before_it_reads() {
 }
 
 #[tokio::test]
+async fn answers_stay_whole_when_a_slow_client_lets_its_pipe_fill() {
+    let mut client = Client::initialized(&["serve"], json!({})).await;
+    // The ids come back, and are on both sides of what a pipe takes in one piece.
+    let ids: Vec<_> = (0..200).map(|index| format!("{index:03}").repeat(index * 8 + 200)).collect();
+    for id in &ids {
+        client.send(json!({ "jsonrpc": "2.0", "id": id, "method": "ping" })).await;
+        tokio::time::sleep(std::time::Duration::from_millis(2)).await;
+    }
+    let answers = client.end().await.0;
+    let mut answered: Vec<_> = answers.iter().map(|answer| answer["id"].as_str().unwrap()).collect();
+    answered.sort_unstable();
+    assert_eq!(answered, ids);
+}
+
+#[tokio::test]
 async fn malformed_frames_get_errors_and_the_server_goes_on() {
     let mut client = Client::new(program(&["serve"]));
     client
