@@ -318,7 +318,7 @@ impl DispatcherBuilder {
     fn assemble(self, catalog: Catalog, activity: Activity) -> Dispatcher {
         let lease = self.store.lease();
         let shared = Shared {
-            catalog: RwLock::new(Arc::new(catalog)),
+            catalog: super::Apart(RwLock::new(Arc::new(catalog))),
             changed: Mutex::default(),
             lists: Lists::default(),
             similarity: self.similarity,

@@ -12,7 +12,7 @@ use skills_core::{Cancellation, Error};
 use tokio::sync::Notify;
 
 use super::wait::Wait;
-use super::{Dispatcher, Shared};
+use super::{Apart, Dispatcher, Shared};
 use crate::{Finding, Report};
 
 const CLOSED: usize = 1 << (usize::BITS - 1);
@@ -24,7 +24,7 @@ type Boxed<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 #[derive(Default)]
 pub(super) struct Activity {
     /// Calls, work that outlives them, and records on their way. The top bit is [`CLOSED`].
-    count: AtomicUsize,
+    count: Apart<AtomicUsize>,
     idle: Notify,
     /// Given when the grace period is over.
     pub stopping: Cancellation,

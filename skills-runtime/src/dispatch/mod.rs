@@ -67,9 +67,22 @@ pub struct Dispatcher {
     pinned: Option<Arc<Catalog>>,
 }
 
+/// What every call writes, on a cache line of its own, so that other threads need not fetch its neighbours again.
+#[derive(Default)]
+#[repr(align(64))]
+struct Apart<T>(T);
+
+impl<T> std::ops::Deref for Apart<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
 #[allow(clippy::struct_excessive_bools, reason = "each is read on every call, and none depends on another")]
 struct Shared {
-    catalog: RwLock<Arc<Catalog>>,
+    catalog: Apart<RwLock<Arc<Catalog>>>,
     /// Locked for the whole of an update.
     changed: Mutex<watch::Sender<()>>,
     lists: live::Lists,

@@ -39,6 +39,8 @@ impl Body {
     }
 }
 
+/// Aligned, so that its reference count, which every call writes, shares no cache line with it.
+#[repr(align(64))]
 pub(crate) struct Skill {
     /// No other definition in this process has it.
     pub id: u64,
