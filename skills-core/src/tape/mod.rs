@@ -66,7 +66,9 @@ impl From<&serde_json::Number> for Number {
 
 /// A container is followed by its items, or by its keys and values in turn. Its `span` counts all
 /// of their tokens and its own.
+// With a one-byte tag, the padding is copied piecemeal, which stalls the processor.
 #[derive(Clone, Debug)]
+#[repr(u64)]
 pub enum Token<'a> {
     Null,
     Bool(bool),

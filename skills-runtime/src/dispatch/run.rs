@@ -1,5 +1,7 @@
 //! Running a job: panics are contained, and the wait is bounded.
 
+#![allow(clippy::inline_always, reason = "each call in between copies the result")]
+
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
@@ -21,7 +23,7 @@ use crate::registry::Skill;
 type Ending = Result<Output, Stop>;
 
 /// Polls the job once, if it may run here. Most end so, and then need no timer. The rest go to [`wait`].
-#[inline]
+#[inline(always)]
 pub(super) fn start(
     request: Request<'_>,
     skill: &Skill,
@@ -38,7 +40,7 @@ pub(super) fn start(
     polled
 }
 
-#[inline]
+#[inline(always)]
 fn poll(job: &mut Job, cx: &mut Context<'_>) -> Poll<Ending> {
     match contained(|| job.as_mut().poll(cx)) {
         Ok(polled) => polled.map_err(Stop::Returned),

@@ -54,7 +54,7 @@ impl Lines {
                     }
                 }
                 Some(Err((error, id))) => {
-                    self.output.push(&JsonRpcMessage::error(error, id), None, false).ok()?
+                    self.output.push(&JsonRpcMessage::error(error, id), None, false).ok()?;
                 }
                 None => {
                     self.output.room().await;
