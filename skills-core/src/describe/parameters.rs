@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Problem, docs, nulls, numbers, places, shadowing, show, with_definitions};
 use crate::Schema;
-use crate::expansion::{Constraint, Descriptor, Param};
+use crate::expansion::{Bound, Descriptor, Param, ParamKeys};
 use crate::keywords::{self, Object, list, named, required, types};
 use crate::tape;
 
@@ -153,9 +153,10 @@ fn annotated(param: &Param, type_name: &str, root: &Value, ty: &Value, problems:
     let mut json_types = Vec::new();
     collect_types(root, ty, &mut json_types, 8);
     let has_both_spellings = numbers::has_both_spellings(resolved(root, ty));
-    if has_both_spellings && param.constraints().next().is_some() {
+    let constraints = constraints(&keys, type_name.trim_end_matches('>').ends_with("f32"));
+    if has_both_spellings && !constraints.is_empty() {
         // A value in the other spelling would pass any constraint.
-        if param.constraints().any(|each| matches!(each, Constraint::Min(_) | Constraint::Max(_))) {
+        if keys.min.or(keys.max).is_some() {
             schema.insert("type".into(), resolved(root, ty)["type"].clone());
             json_types.retain(|name| *name != "string");
         } else {
@@ -163,8 +164,7 @@ fn annotated(param: &Param, type_name: &str, root: &Value, ty: &Value, problems:
             schema.insert("type".into(), json_types.clone().into());
         }
     }
-    for constraint in param.constraints() {
-        let (key, value, keywords) = spelling(constraint, type_name.trim_end_matches('>').ends_with("f32"));
+    for (key, value, keywords) in constraints {
         let mut fitting = keywords.iter().filter(|(ty, _)| json_types.contains(ty)).peekable();
         if fitting.peek().is_none() {
             let message =
@@ -193,31 +193,29 @@ fn annotated(param: &Param, type_name: &str, root: &Value, ty: &Value, problems:
     schema
 }
 
-/// The attribute's key, its value, and its keyword for each JSON type that it applies to.
-fn spelling(
-    constraint: Constraint,
-    is_f32: bool,
-) -> (&'static str, Value, &'static [(&'static str, &'static str)]) {
-    match constraint {
-        Constraint::Min(bound) => {
-            ("min", bound.to_value(is_f32), &[("integer", "minimum"), ("number", "minimum")])
-        }
-        Constraint::Max(bound) => {
-            ("max", bound.to_value(is_f32), &[("integer", "maximum"), ("number", "maximum")])
-        }
-        Constraint::MinLen(len) => (
+/// A constraint's keyword for each JSON type that it applies to.
+type Spellings = &'static [(&'static str, &'static str)];
+
+/// Each that was given, with its key and value.
+fn constraints(keys: &ParamKeys, is_f32: bool) -> Vec<(&'static str, Value, Spellings)> {
+    let bound = |(integer, float)| Bound(integer, float).to_value(is_f32);
+    let all: [(_, _, Spellings); 6] = [
+        ("min", keys.min.map(bound), &[("integer", "minimum"), ("number", "minimum")]),
+        ("max", keys.max.map(bound), &[("integer", "maximum"), ("number", "maximum")]),
+        (
             "min_len",
-            len.into(),
+            keys.min_len.map(Value::from),
             &[("string", "minLength"), ("array", "minItems"), ("object", "minProperties")],
         ),
-        Constraint::MaxLen(len) => (
+        (
             "max_len",
-            len.into(),
+            keys.max_len.map(Value::from),
             &[("string", "maxLength"), ("array", "maxItems"), ("object", "maxProperties")],
         ),
-        Constraint::Pattern(pattern) => ("pattern", pattern.into(), &[("string", "pattern")]),
-        Constraint::Format(format) => ("format", format.into(), &[("string", "format")]),
-    }
+        ("pattern", keys.pattern.map(Value::from), &[("string", "pattern")]),
+        ("format", keys.format.map(Value::from), &[("string", "format")]),
+    ];
+    all.into_iter().filter_map(|(key, value, spellings)| Some((key, value?, spellings))).collect()
 }
 
 fn collect_types<'a>(root: &'a Value, schema: &'a Value, found: &mut Vec<&'a str>, depth: u8) {

@@ -113,10 +113,6 @@ impl Param {
         ParamKeys::of(self.given)
     }
 
-    pub fn constraints(&self) -> impl Iterator<Item = Constraint> {
-        self.given.chunks(1).filter_map(|key| ParamKeys::of(key).constraint)
-    }
-
     pub fn is_optional(&self) -> bool {
         self.is_option || self.keys().default.is_some()
     }
@@ -143,16 +139,6 @@ pub struct ValueType {
     /// Decodes and drops the value.
     pub decode: fn(Node<'_>) -> Result<(), DecodeError>,
     pub name: fn() -> &'static str,
-}
-
-#[derive(Clone, Copy)]
-pub enum Constraint {
-    Min(Bound),
-    Max(Bound),
-    MinLen(usize),
-    MaxLen(usize),
-    Pattern(&'static str),
-    Format(&'static str),
 }
 
 /// A numeric constant of any type, cast both ways, since a `const` cannot ask which type it has.

@@ -3,10 +3,12 @@
 //! The expansion lists only those that were given. A struct with all of them would take the
 //! compiler a tenth longer, and each skill a kilobyte more.
 
-use super::{Constraint, ExampleDecl, Execution, RelationDecl, Shown};
+use super::{ExampleDecl, Execution, RelationDecl, Shown};
 use crate::spec::{Access, Effects, Handling, Limits, Redaction};
 
 type Texts = &'static [&'static str];
+/// The fields of a [`Bound`](super::Bound). A tuple is quicker to check than a call.
+type Casts = (i128, f64);
 
 /// Each entry is `name(what is given): what is read = its default;`.
 macro_rules! keys {
@@ -67,8 +69,12 @@ keys!(SkillKey SkillKeys {
 
 keys!(ParamKey ParamKeys {
     flatten(bool): bool = false;
-    /// The last of them. Each is a key of its own, since a list in a static is slow to check.
-    constraint(Constraint): Option<Constraint> = None;
+    min(Casts): Option<Casts> = None;
+    max(Casts): Option<Casts> = None;
+    min_len(usize): Option<usize> = None;
+    max_len(usize): Option<usize> = None;
+    pattern(&'static str): Option<&'static str> = None;
+    format(&'static str): Option<&'static str> = None;
     default(Shown): Option<Shown> = None;
     examples(&'static [Shown]): &'static [Shown] = &[];
     source(&'static str): Option<&'static str> = None;

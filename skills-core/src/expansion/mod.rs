@@ -12,8 +12,7 @@ pub use std::option::Option::{None, Some};
 
 pub use bind::*;
 pub use descriptor::{
-    Bound, Constraint, Descriptor, ExampleDecl, Execution, Param, ParamType, RelationDecl, Shown, ValueType,
-    count,
+    Bound, Descriptor, ExampleDecl, Execution, Param, ParamType, RelationDecl, Shown, ValueType, count,
 };
 pub(crate) use keys::owned;
 pub use keys::{NO_KEYS, ParamKey, ParamKeys, SkillKey, SkillKeys};

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{at, bound, values};
+use super::{at, casts, values};
 use crate::check::is_portable;
 use crate::parse::param_keys::Constraint;
 use crate::parse::{Param, Skill, literal};
@@ -64,19 +64,28 @@ fn ask(param: &Param, key: &Ident, method: &str, argument: Option<&TokenStream>)
     constant(key.span(), &quote_spanned!(span=> __skills::Probe::<#ty>::KIND.#method(#argument)))
 }
 
+fn bound(value: &syn::Expr) -> TokenStream {
+    let casts = casts(value);
+    quote!(__skills::Bound #casts)
+}
+
 fn probe(param: &Param) -> TokenStream {
     let ty = &param.decoded;
     quote!(__skills::Probe::<#ty>)
 }
 
 fn param(param: &Param) -> TokenStream {
-    let (probe, keys) = (probe(param), &param.keys);
-    let mut tokens = TokenStream::new();
+    let (keys, mut tokens) = (&param.keys, TokenStream::new());
+    let needs_name = keys.rename.is_none() && !param.is_flattened() && !keys.is_incomplete;
+    let lacks_name = needs_name && !is_portable(&param.wire_name(), "_");
+    if keys.given.is_empty() && !lacks_name {
+        return tokens;
+    }
+    let probe = probe(param);
     if let Some(first) = keys.given.first().filter(|_| !param.is_plainly_sent) {
         tokens.extend(ask(param, first, "takes_keys", None));
     }
-    let needs_name = keys.rename.is_none() && !param.is_flattened() && !keys.is_incomplete;
-    if needs_name && !is_portable(&param.wire_name(), "_") {
+    if lacks_name {
         let message = "the model needs an ASCII name for this parameter; add `#[param(rename = \"..\")]`";
         tokens.extend(assert(param.pattern.span(), &quote!(#probe::KIND.is_injected()), message));
     }

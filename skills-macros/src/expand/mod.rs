@@ -186,7 +186,10 @@ fn param(param: &Param) -> TokenStream {
     };
     let mut given = Given::of("ParamKey");
     given.one("flatten", param.is_flattened().then_some(true));
-    keys.constraints.iter().for_each(|each| given.one("constraint", Some(constraint(each))));
+    for Constraint { key, value } in &keys.constraints {
+        let key = key.to_string();
+        given.one(&key, Some(if key == "min" || key == "max" { casts(value) } else { quote!(#value) }));
+    }
     given.one("default", keys.default.as_ref().map(|value| values::shown(value, param)));
     given.list("examples", keys.examples.iter().map(|value| values::shown(value, param)));
     given.one("source", keys.source.as_ref());
@@ -199,29 +202,18 @@ fn param(param: &Param) -> TokenStream {
     quote!(__skills::Param { name: #name, docs: #docs, ty: <#ty as __skills::Arg>::TYPE, is_option: #is_option, given: #given })
 }
 
-fn constraint(Constraint { key, value }: &Constraint) -> TokenStream {
-    let (variant, value) = match key.to_string().as_str() {
-        "min" => (quote!(Min), bound(value)),
-        "max" => (quote!(Max), bound(value)),
-        "min_len" => (quote!(MinLen), quote!(#value)),
-        "max_len" => (quote!(MaxLen), quote!(#value)),
-        "pattern" => (quote!(Pattern), quote!(#value)),
-        _ => (quote!(Format), quote!(#value)),
-    };
-    quote!(__skills::Constraint::#variant(#value))
-}
-
-fn bound(value: &Expr) -> TokenStream {
+/// The fields of a `Bound`, in parentheses.
+fn casts(value: &Expr) -> TokenStream {
     let Some((integer, float)) = literal::number(value).map(literal::Number::casts) else {
         let value = if literal::is_untyped_integer(value) {
             quote!(::core::convert::identity::<i128>(#value))
         } else {
             quote!((#value))
         };
-        return quote!(__skills::Bound(#value as i128, #value as f64));
+        return quote!((#value as i128, #value as f64));
     };
     let (integer, float) = (Literal::i128_unsuffixed(integer), Literal::f64_suffixed(float));
-    quote!(__skills::Bound(#integer, #float))
+    quote!((#integer, #float))
 }
 
 fn docs(lines: &[Expr]) -> TokenStream {

@@ -72,8 +72,8 @@ pub fn decoded(ty: &Type) -> syn::Result<(TokenStream, Passing)> {
         _ => (ty.to_token_stream(), Passing::Moved),
     };
     // In a function's type, or in state that lives for ever, a reference borrows nothing from us.
-    let may_borrow = ["dyn", "fn", "State"].iter().all(|word| find_word(owned.clone(), word).is_none());
-    if may_borrow && owned.to_string().contains('&') {
+    let may_borrow = || ["dyn", "fn", "State"].iter().all(|word| find_word(owned.clone(), word).is_none());
+    if owned.to_string().contains('&') && may_borrow() {
         let message = "only `&T` and `Option<&T>` can be borrowed; inside another type, own the value, as in `Vec<String>`";
         return Err(syn::Error::new_spanned(ty, message));
     }
