@@ -39,7 +39,7 @@ pub async fn show() -> Result<(), Report> {
         _ = replay(&dispatcher, &support, title, "shipping_quote", quote).await;
     }
     for (title, text) in [("A message", "Hello"), ("Another", "Hello again"), ("The rate limit", "Hello?")] {
-        let message = json!({ "channel": { "via": "email", "address": "name@example.com" }, "text": text });
+        let message = json!({ "channel": { "address": "name@example.com", "via": "email" }, "text": text });
         _ = replay(&dispatcher, &support, title, "notification_send", &message.to_string()).await;
     }
     let view = dispatcher.view();
