@@ -50,8 +50,9 @@ pub(crate) fn micros(span: Duration) -> i64 {
     span.as_micros().try_into().unwrap_or(LONGEST).min(LONGEST)
 }
 
+/// As a brief has it, since a record is found again by its brief's time.
 pub(crate) fn since_epoch(time: SystemTime) -> i64 {
-    micros(time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default())
+    skills_runtime::__shared::micros(time).min(LONGEST)
 }
 
 /// `count` rows of placeholders such as `($1, $2), ($3, $4)`, numbered on from `first`.

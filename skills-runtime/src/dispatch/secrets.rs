@@ -62,11 +62,7 @@ impl Secrets {
     /// Scrubs its text. JSON stays JSON.
     pub fn scrub_output(&self, output: Output) -> Output {
         match output {
-            Output::Json(text)
-                if self.0.iter().any(|secret| text.contains(secret) || text.contains(['\\', '%'])) =>
-            {
-                Output::Json(self.scrub_json(&text))
-            }
+            Output::Json(text) if self.may_be_spelled_in(&text) => Output::Json(self.scrub_json(&text)),
             Output::Text(text) => Output::Text(self.scrub(text)),
             Output::Content(content) if !self.is_empty() => {
                 let scrubbed = |part: &Part| match part.clone() {
@@ -80,6 +76,11 @@ impl Secrets {
             }
             clean => clean,
         }
+    }
+
+    /// As it is, or behind an escape.
+    fn may_be_spelled_in(&self, text: &str) -> bool {
+        !self.is_empty() && (text.contains(['\\', '%']) || self.0.iter().any(|secret| text.contains(secret)))
     }
 
     /// Token by token, so that order and numbers stay as they are.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 use skills_runtime::spec::{Effects, Example, Handling, SkillSpec};
 use skills_runtime::{Answer, CallContext, DynamicSkill, Error};
 use toml::Spanned;
@@ -122,11 +122,11 @@ struct Work {
 
 impl Work {
     async fn run(self: Arc<Self>, arguments: Value, context: CallContext) -> Result<Answer, Error> {
-        let all: Map<_, _> = serde_json::from_value(arguments)?;
+        let all = arguments.as_object().ok_or_else(|| Error::internal("the arguments are no object"))?;
         let working = async {
             match &self.adapter {
-                Adapter::Endpoint(endpoint) => endpoint.call(&all).await,
-                Adapter::Command(command) => command.run(&all).await,
+                Adapter::Endpoint(endpoint) => endpoint.call(all).await,
+                Adapter::Command(command) => command.run(all).await,
             }
         };
         // Dropping the work closes its connection, or kills its process group.
